@@ -1,0 +1,151 @@
+"""An exercise: a folder of text files, read and validated but never run here."""
+
+import hashlib
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import ClassVar
+
+from pydantic import ValidationError
+
+from grader.manifest import SLUG_PATTERN, Manifest
+from grader.text import LANGUAGES, Text, decode
+
+BUNDLED = Path(__file__).parent.parent / "exercises"
+REQUIRED_FILES = ("exercise.toml", "starter.py", "solution.py", "checks.py")
+
+
+class ExerciseError(Exception):
+    """An exercise is broken. Each line of the message names a file and the cause."""
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    title: Text
+    explanation: Text
+    solutions: dict[str, str]
+    """Wrong solutions that make this mistake, by file name."""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    RULE_IDS: ClassVar = ("mutates-input", "row-loop", "forbidden-import")
+
+    slug: str
+    files: Mapping[str, str]
+    version: str
+    """A digest of the files, so the same content is always the same version."""
+    manifest: Manifest
+    statement: Text
+    lesson: Text
+    explanation: Text
+    mistakes: dict[str, KnownMistake]
+
+    @property
+    def starter(self) -> str:
+        return self.files["starter.py"]
+
+    @property
+    def seed(self) -> int:
+        """Seeds the hidden inputs. Unlike the version it is never shown."""
+        return int(_digest("seed", self.files)[:16], 16)
+
+    @classmethod
+    def from_files(cls, slug: str, files: Mapping[str, str]) -> "Exercise":
+        """Validates an exercise given as text by relative path. Raises ExerciseError."""
+        missing = [name for name in REQUIRED_FILES if name not in files]
+        if not _translations(files, "statement"):
+            missing.append("statement.en.md or statement.tr.md")
+        if missing:
+            raise ExerciseError("\n".join(f"{name}: the file is missing" for name in missing))
+        return cls(
+            slug=slug,
+            files=dict(files),
+            version=_digest("version", files)[:16],
+            manifest=_manifest(files["exercise.toml"]),
+            statement=_translations(files, "statement"),
+            lesson=_translations(files, "lesson"),
+            explanation=_translations(files, "explanation"),
+            mistakes=_mistakes(files),
+        )
+
+    @classmethod
+    def from_folder(cls, folder: Path) -> "Exercise":
+        files = {}
+        for pattern in ("*", "mistakes/*", "solutions/*"):
+            for path in sorted(folder.glob(pattern)):
+                if path.suffix not in (".py", ".md", ".toml") or path.name.startswith("."):
+                    continue
+                name = path.relative_to(folder).as_posix()
+                try:
+                    files[name] = decode(path.read_bytes())
+                except (OSError, ValueError) as error:
+                    raise ExerciseError(f"{name}: {error}") from error
+        return cls.from_files(folder.resolve().name, files)
+
+
+def bundled() -> dict[str, Path]:
+    """The folders of the exercises that come with ndkata, by slug."""
+    return {path.parent.name: path.parent for path in sorted(BUNDLED.glob("*/exercise.toml"))}
+
+
+def _digest(purpose: str, files: Mapping[str, str]) -> str:
+    return hashlib.sha256(json.dumps([purpose, sorted(files.items())]).encode()).hexdigest()
+
+
+def _translations(files: Mapping[str, str], stem: str) -> Text:
+    return {code: files[name] for code in LANGUAGES if (name := f"{stem}.{code}.md") in files}
+
+
+def _manifest(source: str) -> Manifest:
+    try:
+        return Manifest.model_validate(tomllib.loads(source))
+    except tomllib.TOMLDecodeError as error:
+        raise ExerciseError(f"exercise.toml: {error}") from error
+    except ValidationError as error:
+        lines = (
+            f"exercise.toml: {'.'.join(map(str, item['loc']))}: {item['msg']}"
+            for item in error.errors()
+        )
+        raise ExerciseError("\n".join(lines)) from error
+
+
+@cache
+def _rule_texts() -> dict[str, str]:
+    folder = package_files("grader") / "rule_texts"
+    return {f"mistakes/{file.name}": file.read_text("utf-8") for file in folder.iterdir()}
+
+
+def _mistakes(files: Mapping[str, str]) -> dict[str, KnownMistake]:
+    ids = dict.fromkeys(Exercise.RULE_IDS, "")
+    for name in sorted(files):
+        if name.startswith("mistakes/"):
+            ids.setdefault(name.removeprefix("mistakes/").split(".")[0], name)
+    return {id: _mistake(id, first_file, files) for id, first_file in ids.items()}
+
+
+def _mistake(id: str, first_file: str, files: Mapping[str, str]) -> KnownMistake:
+    if not re.fullmatch(SLUG_PATTERN, id):
+        raise ExerciseError(f"{first_file}: a mistake's id is lower-case words joined by hyphens")
+    stem = f"mistakes/{id}"
+    pages = _translations(files, stem) or _translations(_rule_texts(), stem)
+    if not pages:
+        raise ExerciseError(f"{first_file}: explain the mistake in {stem}.en.md or {stem}.tr.md")
+    title: Text = {}
+    explanation: Text = {}
+    for language, page in pages.items():
+        parts = re.fullmatch(r"# (.+)\n+((?s:.+))", page.strip())
+        if parts is None:
+            raise ExerciseError(f"{stem}.{language}.md: write '# A title', then the explanation")
+        title[language], explanation[language] = parts[1].strip(), parts[2]
+    solutions = {
+        name: source
+        for name, source in sorted(files.items())
+        if name.startswith(f"{stem}.") and name.endswith(".py")
+    }
+    return KnownMistake(title, explanation, solutions)

@@ -1,0 +1,43 @@
+"""The schema of exercise.toml."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from grader.text import Text
+from grader.verdict import Model
+
+SLUG_PATTERN = r"^[a-z0-9]+(-[a-z0-9]+)*$"
+Slug = Annotated[str, StringConstraints(pattern=SLUG_PATTERN, max_length=64)]
+Name = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w*$")]
+Words = Annotated[Text, Field(min_length=1)]
+
+
+class Rules(Model):
+    keeps_input: bool = True
+    no_loop_over_n: list[str] = []
+    imports: list[Name] = ["stdlib", "numpy"]
+    penalty: float = Field(0.25, gt=0, le=1)
+
+
+class Limits(Model):
+    cpu_seconds: int = Field(2, ge=1)
+    memory_mib: int = Field(512, ge=64)
+
+
+class Tolerance(Model):
+    relative: float = Field(1e-6, ge=0, lt=1)
+    absolute: float = Field(1e-9, ge=0, allow_inf_nan=False)
+
+
+class Manifest(Model):
+    format: Literal[1] = 1
+    title: Words
+    summary: Text = {}
+    difficulty: Literal["easy", "medium", "hard"] = "easy"
+    tags: list[Slug] = []
+    functions: list[Name] = Field(min_length=1)
+    rules: Rules = Rules()
+    limits: Limits = Limits()
+    tolerance: Tolerance = Tolerance()
+    hints: list[Words] = []

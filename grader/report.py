@@ -1,0 +1,125 @@
+"""The report that a learner reads: a verdict, put into words in their language."""
+
+import tomllib
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+
+from pydantic import Field
+
+from grader.exercise import Exercise
+from grader.text import Language, Text, pick
+from grader.verdict import Call, CheckStatus, Evidence, Message, Model, Place, Status, Verdict
+
+
+class Example(Call):
+    difference: str = Field(description="What went wrong on this input, as plain text.")
+    line: int | None = None
+
+
+class Check(Model):
+    title: str
+    status: CheckStatus
+    weight: float = Field(description="0 for a rule, which can only take marks away.")
+    hidden: bool
+    example: Example | None
+
+
+class Mistake(Model):
+    id: str
+    title: str
+    explanation: str = Field(description="Markdown with maths.")
+    line: int | None
+    example: Example | None
+
+
+class Problem(Model):
+    message: str
+    line: int | None
+    traceback: list[Place]
+
+
+class Report(Model):
+    status: Status
+    passed: bool
+    score: float = Field(ge=0, le=1)
+    summary: str = Field(description="The verdict in one sentence.")
+    mistakes: list[Mistake]
+    problem: Problem | None = Field(description="Why the code could not be graded to the end.")
+    example: Example | None = Field(description="A failing input, when no mistake is named.")
+    checks: list[Check]
+    output: str = Field(description="What the code printed before the first hidden input.")
+    output_cut: bool
+
+
+@cache
+def catalogue() -> dict[str, Text]:
+    return tomllib.loads(files("grader").joinpath("messages.toml").read_text("utf-8"))
+
+
+def say(message: Message, language: Language) -> str:
+    template = pick(catalogue().get(message.code or "", {}), language)
+    ours = template.format_map(defaultdict(str, message.params))
+    return f"{pick(message.text, language)} {ours}".strip()
+
+
+def explain(verdict: Verdict, exercise: Exercise, language: Language) -> Report:
+    """Words `verdict`, which the same version of `exercise` gave."""
+
+    def example(evidence: Evidence | None) -> Example | None:
+        if evidence is None:
+            return None
+        return Example(**dict(evidence, difference=say(evidence.difference, language)))
+
+    checks = [
+        Check(
+            title=say(check.title, language),
+            status=check.status,
+            weight=check.weight,
+            hidden=check.hidden,
+            example=example(check.evidence),
+        )
+        for check in verdict.checks
+    ]
+    mistakes = [
+        Mistake(
+            id=finding.id,
+            title=pick(exercise.mistakes[finding.id].title, language),
+            explanation=pick(exercise.mistakes[finding.id].explanation, language),
+            line=finding.line,
+            example=example(finding.evidence),
+        )
+        for finding in verdict.mistakes
+    ]
+    stop = verdict.problem
+    problem = None
+    if stop:
+        message = say(stop.message, language)
+        problem = Problem(message=message, line=stop.line, traceback=stop.traceback)
+    explained = any(mistake.id not in exercise.RULE_IDS for mistake in mistakes)
+    failures = (check.example for check in checks if check.weight and check.example)
+    return Report(
+        status=verdict.status,
+        passed=verdict.passed,
+        score=verdict.score,
+        summary=say(_summary(verdict), language),
+        mistakes=mistakes,
+        problem=problem,
+        example=None if explained else next(failures, None),
+        checks=checks,
+        output=verdict.output,
+        output_cut=verdict.output_cut,
+    )
+
+
+def _summary(verdict: Verdict) -> Message:
+    if verdict.status != "failed":
+        return Message(code=f"summary-{verdict.status}")
+    marked = [check for check in verdict.checks if check.weight]
+    failed = [check for check in marked if check.status == "failed"]
+    if not failed:
+        return Message(code="summary-rule")
+    if all(check.hidden for check in failed):
+        return Message(code="summary-hidden")
+    passed = sum(check.status == "passed" for check in marked)
+    return Message(code="summary-failed", params={"passed": str(passed), "all": str(len(marked))})

@@ -1,0 +1,102 @@
+"""What grading found, in no language. This is what gets stored; `grader.report` words it."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from grader.text import Text
+
+Status = Literal["passed", "failed", "error", "timeout", "memory", "internal"]
+CheckStatus = Literal["passed", "failed", "skipped"]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Message(Model):
+    """A code from messages.toml with its parameters, after the check's own words if it has any."""
+
+    code: str | None = None
+    params: dict[str, str] = {}
+    text: Text = {}
+
+
+class Value(Model):
+    """A Python value, ready to show."""
+
+    text: str = Field(description="The value on one line, cut if it is long.")
+    shape: list[int] | None = Field(None, description="An array's shape.")
+    rows: list[list[str]] | None = Field(
+        None, description="The top left cells of an array of one or two dimensions."
+    )
+    differs: list[tuple[int, int]] = Field([], description="Row and column of each wrong cell.")
+    items: list["Value"] | None = Field(None, description="The parts of a tuple that has arrays.")
+
+
+class Argument(Model):
+    name: str
+    value: Value
+
+
+class Call(Model):
+    """One call of the learner's code, on an input that may be shown."""
+
+    call: str = Field(description="Python that repeats the call; it may take several lines.")
+    arguments: list[Argument]
+    expected: Value | None = None
+    actual: Value | None = None
+
+
+class Evidence(Call):
+    difference: Message
+    line: int | None = None
+
+
+class CheckResult(Model):
+    title: Message
+    status: CheckStatus
+    weight: float = Field(ge=0, allow_inf_nan=False)
+    hidden: bool = False
+    evidence: Evidence | None = None
+
+
+class Finding(Model):
+    id: str
+    line: int | None = None
+    evidence: Evidence | None = None
+
+
+class Place(Model):
+    """A line of the learner's source."""
+
+    line: int
+    function: str
+    source: str
+
+
+class Stop(Model):
+    """Why the code could not be graded to the end."""
+
+    message: Message
+    line: int | None = None
+    traceback: list[Place] = []
+
+
+class Verdict(Model):
+    status: Status
+    score: float = Field(0, ge=0, le=1)
+    checks: list[CheckResult] = []
+    mistakes: list[Finding] = []
+    problem: Stop | None = None
+    output: str = ""
+    output_cut: bool = False
+    fault: str | None = Field(None, description="For staff alone: why the status is `internal`.")
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+    @classmethod
+    def our_fault(cls, fault: str) -> "Verdict":
+        return cls(status="internal", problem=Stop(message=Message(code="our-fault")), fault=fault)
