@@ -1,0 +1,40 @@
+"""The `ndkata` command. Each subcommand is the function of the same name in its own module."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from app.errors import OperatorError
+from grader.exercise import ExerciseError
+from sandbox.errors import SandboxFault, SandboxUnavailable
+
+COMMANDS = ("serve", "grade", "doctor", "token", "user")
+
+
+class Failure(click.ClickException):
+    exit_code = 2  # 1 means that an answer did not pass.
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # Imported on demand, so that `ndkata grade` does not wait for the web stack.
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"app.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (OperatorError, ExerciseError, SandboxUnavailable, SandboxFault) as error:
+            raise Failure(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ndkata")
+def main() -> None:
+    """Grades NumPy exercises and names the learner's mistake."""

@@ -1,0 +1,72 @@
+"""What an operator can set, through NDKATA_* environment variables."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from app.errors import OperatorError
+
+if TYPE_CHECKING:
+    from grader.grading import Grader
+
+PREFIX = "NDKATA_"
+
+
+def _default_data_dir() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share") / "ndkata"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Field(default_factory=_default_data_dir)
+    database_url: str | None = None
+    sandbox: Literal["auto", "docker", "kernel"] = "auto"
+    sandbox_base_image: str | None = None
+    slots: int | None = Field(None, ge=1)
+    max_cpu_seconds: int = Field(30, ge=1)
+    max_memory_mib: int = Field(2048, ge=128)
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().absolute()
+
+    @classmethod
+    def load(cls) -> "Settings":
+        """The settings in the environment. Raises OperatorError, naming the bad variables."""
+        try:
+            return cls()
+        except ValidationError as error:
+            faults = (f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+            raise OperatorError("; ".join(faults)) from error
+
+    def make_data_dir(self) -> Path:
+        """The data folder, created for its owner alone if it is new. Raises OperatorError."""
+        try:
+            self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.data_dir).close()
+        except OSError as error:
+            raise OperatorError(
+                f"Cannot write to the data folder {self.data_dir} ({error.strerror}). "
+                f"Set {PREFIX}DATA_DIR to another."
+            ) from error
+        return self.data_dir
+
+    def open_grader(self, progress: Callable[[str], None] = lambda step: None) -> "Grader":
+        """Starts the sandbox. Raises SandboxUnavailable."""
+        # Commands that grade nothing work, and start faster, without the sandbox's imports.
+        from grader.grading import Ceiling, Grader
+
+        return Grader(
+            self.sandbox,
+            slots=self.slots,
+            base_image=self.sandbox_base_image,
+            ceiling=Ceiling(cpu_seconds=self.max_cpu_seconds, memory_mib=self.max_memory_mib),
+            progress=progress,
+        )
