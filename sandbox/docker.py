@@ -1,0 +1,184 @@
+"""Slots as warm containers, each with the kernel's confinement inside it as well."""
+
+import hashlib
+import io
+import json
+import socket
+import struct
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+import docker
+from docker.errors import DockerException
+from docker.types import LogConfig
+
+from sandbox import program
+from sandbox.errors import SandboxFault, SandboxUnavailable
+from sandbox.inside.channel import Channel, read_exactly
+
+LABEL = "org.ndkata.sandbox"
+DEFAULT_BASE_IMAGE = f"python:3.{sys.version_info.minor}-slim"
+# The warm parent and the checks process, on top of the most that a solution may be given.
+_OVERHEAD_MIB = 1280
+_STDOUT = 1
+# The SDK lets the errors of requests through, and those are OSErrors.
+_ENGINE_ERRORS = (DockerException, OSError)
+
+
+class DockerSlot:
+    """Talks over the attached streams, which work with remote engines too."""
+
+    def __init__(self, api: docker.APIClient, container_id: str) -> None:
+        self._api = api
+        self._id = container_id
+        streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
+        self._attachment: Any = api.attach_socket(container_id, streams)
+        self._socket: socket.socket = getattr(self._attachment, "_sock", self._attachment)
+        self._socket.settimeout(None)
+        self._unread = 0
+        self._errors = b""
+        self.channel = Channel(self._read, self._socket.send)
+
+    def _read(self, size: int) -> bytes:
+        while not self._unread:
+            stream, length = struct.unpack(">BxxxI", read_exactly(self._socket.recv, 8))
+            if stream == _STDOUT:
+                self._unread = length
+            else:
+                self._errors = (self._errors + read_exactly(self._socket.recv, length))[-2000:]
+        data = self._socket.recv(min(size, self._unread))
+        self._unread -= len(data)
+        return data
+
+    def kill(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> str:
+        self._attachment._response.close()
+        self._socket.close()
+        _remove(self._api, self._id)
+        return self._errors.decode(errors="replace")
+
+
+class DockerBackend:
+    name = "docker"
+
+    def __init__(
+        self,
+        modules: Sequence[str],
+        base_image: str | None,
+        memory_mib: int,
+        progress: Callable[[str], None],
+    ) -> None:
+        # Without Landlock the walls still hold here: the image has nothing secret in it.
+        self.opening_message = program.opening_message(modules, memory_mib, [], need_landlock=False)
+        self._memory = f"{memory_mib + _OVERHEAD_MIB}m"
+        try:
+            self._api = docker.from_env().api
+        except _ENGINE_ERRORS as error:
+            raise SandboxUnavailable("no Docker engine answers") from error
+        try:
+            self._image = _ensure_image(self._api, base_image, progress)
+            self._remove_leftovers()
+        except _ENGINE_ERRORS as error:
+            self.close()
+            raise SandboxUnavailable(f"the image could not be built: {error}") from error
+
+    def start_slot(self) -> DockerSlot:
+        container_id = None
+        try:
+            container_id = self._create_container()
+            slot = DockerSlot(self._api, container_id)
+            self._api.start(container_id)
+        except _ENGINE_ERRORS as error:
+            if container_id:
+                _remove(self._api, container_id)
+            raise SandboxFault(f"a container did not start: {error}") from error
+        return slot
+
+    def close(self) -> None:
+        self._api.close()
+
+    def _create_container(self) -> str:
+        environment = [f"{name}={value}" for name, value in program.ENVIRONMENT.items()]
+        host_config = self._api.create_host_config(
+            network_mode="none",
+            ipc_mode="none",
+            read_only=True,
+            cap_drop=["ALL"],
+            security_opt=["no-new-privileges"],
+            mem_limit=self._memory,
+            memswap_limit=self._memory,
+            pids_limit=16,
+            # If we die, its input closes, the warm parent leaves and the engine removes it.
+            auto_remove=True,
+            # The engine would otherwise write every result to a log file.
+            log_config=LogConfig(type="none"),
+        )
+        container = self._api.create_container(
+            self._image,
+            entrypoint=["env", "-i", *environment, "/opt/ndkata/bin/python"],
+            command=list(program.PYTHON_ARGUMENTS),
+            user="65534:65534",
+            working_dir="/",
+            stdin_open=True,
+            labels={LABEL: ""},
+            host_config=host_config,
+            use_config_proxy=False,
+        )
+        return str(container["Id"])
+
+    def _remove_leftovers(self) -> None:
+        """Removes what a crash left. A new container may be another ndkata's, about to start."""
+        stopped = {"label": LABEL, "status": ["created", "exited", "dead"]}
+        for container in self._api.containers(all=True, filters=stopped):
+            if container["State"] != "created" or container["Created"] < time.time() - 60:
+                _remove(self._api, container["Id"])
+
+
+def _remove(api: docker.APIClient, container_id: str) -> None:
+    with suppress(*_ENGINE_ERRORS):  # It may have removed itself already.
+        api.remove_container(container_id, force=True)
+
+
+def image_tag(base_image: str | None) -> str:
+    """Changes with anything that goes into the image."""
+    digest = hashlib.sha256(json.dumps(_recipe(base_image)).encode()).hexdigest()
+    return f"ndkata-sandbox:{digest[:12]}"
+
+
+def _recipe(base_image: str | None) -> tuple[str, dict[str, str]]:
+    arguments = {"BASE_IMAGE": base_image or DEFAULT_BASE_IMAGE, "NUMPY_VERSION": version("numpy")}
+    return files("sandbox").joinpath("Dockerfile").read_text("utf-8"), arguments
+
+
+def _ensure_image(
+    api: docker.APIClient, base_image: str | None, progress: Callable[[str], None]
+) -> str:
+    tag = image_tag(base_image)
+    if api.images(tag):
+        return tag
+    dockerfile, arguments = _recipe(base_image)
+    progress(f"Building the sandbox image from {arguments['BASE_IMAGE']}. This happens once.")
+    for event in api.build(
+        fileobj=io.BytesIO(dockerfile.encode()),
+        tag=tag,
+        buildargs=arguments,
+        # Works on engines that have no bridge network too.
+        network_mode="host",
+        forcerm=True,
+        rm=True,
+        decode=True,
+    ):
+        if "error" in event:
+            raise DockerException(event["error"].strip())
+        line = event.get("stream") or ("" if event.get("progress") else event.get("status", ""))
+        if line.strip():
+            progress(line.strip())
+    return tag

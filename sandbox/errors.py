@@ -1,0 +1,6 @@
+class SandboxUnavailable(Exception):
+    """This host has no working sandbox. The message says how to get one."""
+
+
+class SandboxFault(Exception):
+    """A job got no result, through no fault of the solution."""

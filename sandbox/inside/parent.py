@@ -1,0 +1,125 @@
+"""The warm parent: imports everything once, then forks a pair of children for each job.
+
+The checks process reads the job from standard input and writes the result to standard output
+itself. All that the parent ever learns of a job is how its two children ended.
+"""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, NoReturn
+
+import numpy as np
+
+from sandbox.inside import solution
+from sandbox.inside.channel import Channel
+from sandbox.inside.confine import Walls
+from sandbox.inside.remote import ENDING, Remote
+from sandbox.inside.wire import decode, encode
+
+# A child could import these itself, but slowly, or not at all where they need a system library.
+PRELOADED = ("numpy.random", "numpy.linalg", "numpy.fft", "numpy.typing", "numpy.ma", "zlib")
+CHECKS_MEMORY_MIB = 1024
+# Not 0, so that checks which call os._exit(0) are not taken to have answered.
+_READY_FOR_MORE = 64
+
+
+def serve(modules: list[str], memory_mib: int, need_landlock: bool) -> None:
+    """Runs jobs until one ends abnormally or the host goes away."""
+    for name in (*PRELOADED, *modules):
+        import_module(name)
+    _warm_up()
+    null_fd = os.open(os.devnull, os.O_RDWR)
+    walls = Walls.build(max(memory_mib, CHECKS_MEMORY_MIB), need_landlock)
+    os.environ.clear()
+    sys.dont_write_bytecode = True
+    # The collector would otherwise touch, and so copy, every inherited page in each child.
+    gc.collect()
+    gc.freeze()
+    Channel.over(0, 1).send(encode(walls.ruleset_fd is not None))
+    while _run_job(walls, null_fd):
+        pass
+
+
+def _warm_up() -> None:
+    # BLAS maps its buffer on first use and aborts if a memory limit refuses it.
+    np.linalg.inv(np.ones((200, 200)) @ np.eye(200) + np.eye(200))
+    repr(np.ones((2, 2)))
+    np.random.seed(0)
+    # A child may not list these folders, so the import system must already know what they hold.
+    with suppress(ImportError):
+        import_module("no_such_module")
+
+
+def _run_job(walls: Walls, null_fd: int) -> bool:
+    calls_in, calls_out = os.pipe()
+    replies_in, replies_out = os.pipe()
+    ending_in, ending_out = os.pipe()
+
+    def run_solution() -> int:
+        for fd in (0, 1, 2):
+            os.dup2(null_fd, fd)
+        walls.enter(keep_fds=(calls_in, replies_out))
+        solution.serve(Channel.over(calls_in, replies_out), walls)
+        return 0
+
+    def run_checks() -> int:
+        host_fds = os.dup(0), os.dup(1)
+        for fd in (0, 1, 2):
+            os.dup2(null_fd, fd)
+        walls.enter(keep_fds=(*host_fds, calls_out, replies_in, ending_in))
+        return _answer_host(host_fds, Remote(Channel.over(replies_in, calls_out), ending_in), walls)
+
+    solution_pid = _fork(run_solution)
+    checks_pid = _fork(run_checks)
+    os.close(calls_in)
+    os.close(replies_out)
+    pid, status, usage = os.wait4(-1, 0)
+    if pid == solution_pid:
+        code = os.waitstatus_to_exitcode(status)
+        os.write(ending_out, ENDING.pack(code, usage.ru_utime + usage.ru_stime))
+        _, status = os.waitpid(checks_pid, 0)
+    else:
+        os.kill(solution_pid, signal.SIGKILL)
+        os.waitpid(solution_pid, 0)
+    for fd in (calls_out, replies_in, ending_in, ending_out):
+        os.close(fd)
+    code = os.waitstatus_to_exitcode(status)
+    if code != _READY_FOR_MORE:
+        cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+        print(f"the checks process ended ({cause})", file=sys.stderr)
+    return code == _READY_FOR_MORE
+
+
+def _fork(main: Callable[[], int]) -> int:
+    return os.fork() or _live(main)
+
+
+def _live(main: Callable[[], int]) -> NoReturn:
+    code = 1
+    try:
+        code = main()
+    finally:
+        os._exit(code)
+
+
+def _answer_host(host_fds: tuple[int, int], remote: Remote, walls: Walls) -> int:
+    host = Channel.over(*host_fds)
+    nonce, entry, payload, cpu_seconds = decode(host.receive())
+    # From here on, the next job is out of this process's reach.
+    os.close(host_fds[0])
+    walls.limit(cpu_seconds, CHECKS_MEMORY_MIB)
+    module, name = entry.split(":")
+    run: Callable[[Any, Remote], object] = getattr(sys.modules[module], name)
+    try:
+        result = run(payload, remote)
+        host.send(encode((nonce, result, None, not remote.ended)))
+    except BaseException:
+        host.send(encode((nonce, None, traceback.format_exc()[-4000:], False)))
+        return 1
+    return 1 if remote.ended else _READY_FOR_MORE

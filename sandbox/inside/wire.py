@@ -1,0 +1,219 @@
+"""Typed data as bytes: the only thing that crosses between processes.
+
+A learner writes the decoder's input. It never evaluates anything, it checks every size against the
+bytes at hand before it allocates, and the only exception it raises is WireError.
+"""
+
+import math
+import re
+import struct
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+MAX_BYTES = 32 * 2**20
+MAX_DEPTH = 32
+MAX_ITEMS = 200_000
+# Keys chosen to collide make a dict quadratic to build.
+MAX_KEYS = 10_000
+
+_LENGTH = struct.Struct("<I")
+_FLOAT = struct.Struct("<d")
+_COMPLEX = struct.Struct("<dd")
+_DTYPE = re.compile(rb"[<>|](b1|[iu][1248]|f(2|4|8|16)|c(8|16|32)|U[1-9]\d{0,5})")
+_CONSTANTS = {b"N": None, b"T": True, b"F": False}
+
+
+class WireError(Exception):
+    """The bytes are not a value, or the value is past a limit."""
+
+
+class Handle(NamedTuple):
+    """Stands for an object that stays in the process that made it."""
+
+    id: int
+    type_name: str
+
+
+def _refuse(value: object) -> Handle:
+    raise WireError(f"a {type(value).__name__} cannot cross between processes")
+
+
+def encode(value: object, keep: Callable[[object], Handle] = _refuse) -> bytes:
+    """`keep` gives a handle for each object that is not plain data."""
+    writer = _Writer(keep)
+    writer.write(value, 0)
+    return bytes(writer.data)
+
+
+def decode(data: bytes) -> Any:
+    if len(data) > MAX_BYTES:
+        raise WireError(f"more than {MAX_BYTES >> 20} MiB")
+    reader = _Reader(data)
+    value = reader.read(0)
+    if reader.position != len(data):
+        raise WireError("bytes after the value")
+    return value
+
+
+class _Budget:
+    spent = 0
+
+    def spend(self, items: int, depth: int) -> None:
+        self.spent += items
+        if self.spent > MAX_ITEMS:
+            raise WireError(f"more than {MAX_ITEMS} items")
+        if depth >= MAX_DEPTH:
+            raise WireError(f"nested more than {MAX_DEPTH} deep")
+
+
+class _Writer(_Budget):
+    def __init__(self, keep: Callable[[object], Handle]) -> None:
+        self.data = bytearray()
+        self.keep = keep
+
+    def write(self, value: object, depth: int) -> None:
+        if value is None or value is True or value is False:
+            self.data += b"N" if value is None else b"T" if value else b"F"
+        elif isinstance(value, str):
+            self.sized(b"s", str.encode(value, "utf-8", "surrogatepass"))
+        elif isinstance(value, np.ndarray | np.generic):
+            self.array(value, depth)
+        elif isinstance(value, int):
+            self.sized(b"i", value.to_bytes(value.bit_length() // 8 + 1, "little", signed=True))
+        elif isinstance(value, float):
+            self.data += b"f" + _FLOAT.pack(value)
+        elif isinstance(value, Handle):
+            self.data += b"h" + _LENGTH.pack(value.id)
+            self.sized(b"", value.type_name.encode("utf-8", "replace"))
+        elif isinstance(value, list | tuple):
+            self.sequence(b"l" if isinstance(value, list) else b"t", value, depth)
+        elif isinstance(value, dict):
+            if len(value) > MAX_KEYS:
+                raise WireError(f"a dict of more than {MAX_KEYS} keys")
+            self.sequence(b"d", [part for item in value.items() for part in item], depth)
+        elif isinstance(value, bytes):
+            self.sized(b"b", value)
+        elif isinstance(value, complex):
+            self.data += b"c" + _COMPLEX.pack(value.real, value.imag)
+        else:
+            self.write(self.keep(value), depth)
+
+    def make_room(self, size: int) -> None:
+        if len(self.data) + size > MAX_BYTES:
+            raise WireError(f"more than {MAX_BYTES >> 20} MiB")
+
+    def sized(self, tag: bytes, content: bytes) -> None:
+        self.make_room(len(content) + 5)
+        self.data += tag + _LENGTH.pack(len(content))
+        self.data += content
+
+    def sequence(self, tag: bytes, items: list[Any] | tuple[Any, ...], depth: int) -> None:
+        self.spend(len(items), depth)
+        self.data += tag + _LENGTH.pack(len(items))
+        for item in items:
+            self.write(item, depth + 1)
+
+    def array(self, value: np.ndarray | np.generic, depth: int) -> None:
+        array = np.asarray(value)
+        dtype = array.dtype.str.encode()
+        if not _DTYPE.fullmatch(dtype):
+            self.write(self.keep(value), depth)
+            return
+        self.make_room(_extent(array.shape) * array.itemsize)
+        self.sized(b"a" if isinstance(value, np.ndarray) else b"g", dtype)
+        self.data += struct.pack(f"<B{array.ndim}I", array.ndim, *array.shape)
+        self.data += array.tobytes()
+
+
+def _extent(shape: tuple[int, ...]) -> int:
+    """The size, not counting zeros: shape (10**9, 0) holds nothing yet takes an age to walk."""
+    return math.prod(filter(None, shape))
+
+
+class _Reader(_Budget):
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.position = 0
+
+    def take(self, size: int) -> bytes:
+        start = self.position
+        self.position += size
+        if self.position > len(self.data):
+            raise WireError("the value is cut short")
+        return self.data[start : self.position]
+
+    def length(self) -> int:
+        return int.from_bytes(self.take(4), "little")
+
+    def text(self) -> str:
+        try:
+            return self.take(self.length()).decode("utf-8", "surrogatepass")
+        except UnicodeDecodeError:
+            raise WireError("text that is not UTF-8") from None
+
+    def read(self, depth: int) -> Any:
+        match tag := self.take(1):
+            case b"N" | b"T" | b"F":
+                return _CONSTANTS[tag]
+            case b"s":
+                return self.text()
+            case b"t":
+                return tuple(self.items(depth))
+            case b"l":
+                return self.items(depth)
+            case b"d":
+                return self.mapping(depth)
+            case b"i":
+                return int.from_bytes(self.take(self.length()), "little", signed=True)
+            case b"f":
+                return _FLOAT.unpack(self.take(8))[0]
+            case b"a":
+                return self.array()
+            case b"g":
+                scalar = self.array()
+                if scalar.ndim:
+                    raise WireError("a scalar with a shape")
+                return scalar[()]
+            case b"b":
+                return self.take(self.length())
+            case b"c":
+                return complex(*_COMPLEX.unpack(self.take(16)))
+            case b"h":
+                return Handle(self.length(), self.text())
+        raise WireError(f"unknown tag {tag!r}")
+
+    def items(self, depth: int) -> list[Any]:
+        count = self.length()
+        self.spend(count, depth)
+        return [self.read(depth + 1) for _ in range(count)]
+
+    def mapping(self, depth: int) -> dict[Any, Any]:
+        parts = self.items(depth)
+        if len(parts) > 2 * MAX_KEYS:
+            raise WireError(f"a dict of more than {MAX_KEYS} keys")
+        try:
+            return dict(zip(parts[::2], parts[1::2], strict=True))
+        except (TypeError, ValueError):
+            raise WireError("a dict with a bad key") from None
+
+    def array(self) -> np.ndarray:
+        name = self.take(self.length())
+        if not _DTYPE.fullmatch(name):
+            raise WireError("an unknown dtype")
+        try:
+            dtype = np.dtype(name.decode())
+        except TypeError:
+            raise WireError("a dtype that this machine lacks") from None
+        ndim = self.take(1)[0]
+        shape = struct.unpack(f"<{ndim}I", self.take(4 * ndim))
+        if ndim > MAX_DEPTH or _extent(shape) * dtype.itemsize > MAX_BYTES:
+            raise WireError("an array that is too large")
+        content = self.take(math.prod(shape) * dtype.itemsize)
+        # NumPy trusts these two kinds to hold only valid values.
+        if dtype.kind == "b":
+            return np.frombuffer(content, np.uint8).reshape(shape).astype(bool)
+        if dtype.kind == "U" and (np.frombuffer(content, dtype.str[0] + "u4") > 0x10FFFF).any():
+            raise WireError("text that is not Unicode")
+        return np.frombuffer(content, dtype).reshape(shape).copy()

@@ -1,0 +1,60 @@
+"""Slots as plain child processes, walled in by the kernel alone. Needs no root and no daemon."""
+
+import subprocess
+import sys
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from sandbox import program
+from sandbox.errors import SandboxUnavailable
+from sandbox.inside.channel import Channel
+
+
+class KernelSlot:
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            # -S: no .pth file of this environment runs in the sandbox.
+            [sys.executable, "-S", *program.PYTHON_ARGUMENTS],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=program.ENVIRONMENT,
+            cwd="/",
+            # Ctrl-C reaches the host alone, which can then finish the jobs under way.
+            start_new_session=True,
+        )
+        assert self._process.stdin and self._process.stdout
+        self.channel = Channel.over(self._process.stdout.fileno(), self._process.stdin.fileno())
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def close(self) -> str:
+        self.kill()
+        return self._process.communicate()[1][-2000:].decode(errors="replace")
+
+
+class KernelBackend:
+    name = "kernel"
+
+    def __init__(self, modules: Sequence[str], memory_mib: int) -> None:
+        if sys.platform != "linux":
+            raise SandboxUnavailable("it needs Linux")
+        search_path = [_installed_in("numpy"), _installed_in("pyseccomp")]
+        self.opening_message = program.opening_message(
+            modules, memory_mib, search_path, need_landlock=True
+        )
+
+    def start_slot(self) -> KernelSlot:
+        return KernelSlot()
+
+    def close(self) -> None:
+        """It holds nothing but its slots."""
+
+
+def _installed_in(module: str) -> str:
+    spec = find_spec(module)
+    if spec is None or spec.origin is None:
+        raise SandboxUnavailable(f"{module} is not installed")
+    return str(Path(spec.origin).parents[1 if spec.submodule_search_locations else 0])

@@ -1,0 +1,26 @@
+"""What the pool needs from a back end."""
+
+from typing import Protocol
+
+from sandbox.inside.channel import Channel
+
+
+class Slot(Protocol):
+    """A started Python, waiting for `sandbox.program`'s opening message."""
+
+    channel: Channel
+
+    def kill(self) -> None:
+        """Makes a read or write that another thread is blocked in fail."""
+
+    def close(self) -> str:
+        """Ends it, frees all it holds, and returns the end of its standard error."""
+
+
+class Backend(Protocol):
+    name: str
+    opening_message: bytes
+
+    def start_slot(self) -> Slot: ...
+
+    def close(self) -> None: ...
