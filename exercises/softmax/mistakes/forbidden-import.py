@@ -1,0 +1,5 @@
+import scipy.special
+
+
+def softmax(logits):
+    return scipy.special.softmax(logits, axis=1)

@@ -1,0 +1,171 @@
+"""Diagnosis: which known mistakes make a solution behave as this one does?
+
+Every wrong solution of the exercise, and every combination of them, is a variant. A submission
+has a variant's mistakes if it is right wherever the variant is right, and wrong in the same way
+wherever the variant is wrong. Only cases that may be shown are used, so there is always an input
+to prove it with.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grader.inside.difference import Tolerance, difference
+from grader.inside.session import Case
+from sandbox.inside.wire import decode, encode
+
+# Loose enough to see a mistake through an epsilon guard or single precision.
+ALIKE_RELATIVE = 1e-4
+
+Key = tuple[str, int]
+
+
+class Outcome(NamedTuple):
+    """How a case went wrong."""
+
+    broken: bool
+    """An exception, a wrong shape, NaN: these vary with spelling in ways that values do not."""
+    expectations_met: int
+    value: Any
+
+
+class Variant(NamedTuple):
+    edits: tuple[tuple[str, str], ...]
+    """The mistake id and the file of each wrong solution in it."""
+    sound_on: frozenset[str]
+    """The functions for which it gives a usable answer at least once."""
+
+    @property
+    def ids(self) -> frozenset[str]:
+        return frozenset(id for id, _ in self.edits)
+
+
+class Named(NamedTuple):
+    id: str
+    case: Case
+    files: list[str]
+    """The wrong solutions that fit."""
+
+
+def outcome(case: Case) -> Outcome | None:
+    failure, error = case.failure, case.reply.error
+    if failure is None:
+        return None
+    if error:
+        return Outcome(True, 0, f"{error.kind}: {re.sub(r'[^A-Za-z ]', '', error.message)}")
+    value = failure.values[0] if failure.values else case.reply.value
+    broken = not failure.difference.is_in_values or failure.difference.params.get("actual") in (
+        "nan",
+        "inf",
+        "-inf",
+    )
+    return Outcome(broken, case.expectations_met, value)
+
+
+class Behaviours:
+    """For each case, the variants grouped by outcome. Holds plain data, for `marshal`."""
+
+    def __init__(
+        self, variants: list[Any] | None = None, table: dict[Key, Any] | None = None
+    ) -> None:
+        self.variants = variants or []
+        self.table: dict[Key, dict[bytes | None, list[int]]] = table or {}
+
+    def add(self, edits: Sequence[tuple[str, str]], cases: Iterable[Case]) -> None:
+        sound_on = set()
+        for case in cases:
+            found = outcome(case)
+            groups = self.table.setdefault(case.key, {})
+            groups.setdefault(found and encode(found), []).append(len(self.variants))
+            if not (found and found.broken):
+                sound_on.add(case.subject)
+        self.variants.append((tuple(edits), frozenset(sound_on)))
+
+    def diagnose(self, cases: Sequence[Case], tolerance: Tolerance) -> list[Named]:
+        """Each function is matched by itself, so an unknown mistake in one hides none in another."""
+        alike = Tolerance(max(tolerance.relative, ALIKE_RELATIVE), tolerance.absolute)
+        by_subject = defaultdict(list)
+        for case in cases:
+            by_subject[case.subject].append(case)
+        named = []
+        for subject, own in by_subject.items():
+            if any(case.failure for case in own):
+                named += self._name(self._simplest(self._fitting(subject, own, alike)), own)
+        return named
+
+    def _fitting(self, subject: str, cases: list[Case], alike: Tolerance) -> dict[int, int]:
+        """The variants that fit, each with the number of cases on which it fits only loosely."""
+        fitting = dict.fromkeys(range(len(self.variants)), 0)
+        for case in cases:
+            seen, nearly_right = outcome(case), _nearly_right(case, alike)
+            still_fitting = {}
+            for packed, group in self.table.get(case.key, {}).items():
+                candidates = [index for index in group if index in fitting]
+                if not candidates:
+                    continue
+                known = Outcome(*decode(packed)) if packed else None
+                if nearly_right if known is None else seen and _same(seen, known, alike):
+                    still_fitting |= {index: fitting[index] for index in candidates}
+                elif known and known.broken and not nearly_right:
+                    still_fitting |= {
+                        index: fitting[index] + 1
+                        for index in candidates
+                        if subject in Variant(*self.variants[index]).sound_on
+                    }
+            fitting = still_fitting
+        return fitting
+
+    def _simplest(self, fitting: dict[int, int]) -> list[Variant]:
+        ranked = defaultdict(list)
+        for index, loose_fits in fitting.items():
+            variant = Variant(*self.variants[index])
+            ranked[len(variant.ids), loose_fits, len(variant.edits)].append(variant)
+        best = min(ranked, default=(0, 0, 0))
+        return [
+            variant for rank in sorted(ranked) if rank[:2] == best[:2] for variant in ranked[rank]
+        ]
+
+    def _name(self, variants: list[Variant], cases: list[Case]) -> list[Named]:
+        """Where explanations tie, only what they share is named."""
+        if not variants:
+            return []
+        certain = frozenset.intersection(*(variant.ids for variant in variants))
+        edits = variants[0].edits
+        failed = [case for case in cases if case.failure]
+        named = []
+        for id in dict.fromkeys(id for id, _ in edits if id in certain):
+            own = [edit for edit in edits if edit[0] == id]
+            others = [edit for edit in edits if edit[0] != id]
+            # The best proof is an input that this mistake gets wrong and the others do not.
+            proof = min(failed, key=lambda c: (not self._fails(own, c), self._fails(others, c)))
+            named.append(Named(id, proof, [file for _, file in own]))
+        return named
+
+    def _fails(self, edits: list[tuple[str, str]], case: Case) -> bool:
+        passing = self.table[case.key].get(None, [])
+        return all(self.variants[index][0] != tuple(edits) for index in passing)
+
+
+def _nearly_right(case: Case, alike: Tolerance) -> bool:
+    if case.failure is None:
+        return True
+    values = case.failure.values
+    return bool(values and not case.reply.error and _alike(*values, alike))
+
+
+def _same(seen: Outcome, known: Outcome, alike: Tolerance) -> bool:
+    return seen.expectations_met == known.expectations_met and _alike(
+        seen.value, known.value, alike
+    )
+
+
+def _alike(actual: Any, expected: Any, alike: Tolerance) -> bool:
+    """A list in place of an array is a fault of its own, and must not hide the others."""
+    if isinstance(actual, list) and isinstance(expected, np.ndarray):
+        with suppress(ValueError):
+            actual = np.array(actual)
+    return difference(actual, expected, alike) is None

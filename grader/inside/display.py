@@ -1,0 +1,135 @@
+"""Cases as the report shows them: the shapes of `grader.verdict`, as plain data."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from grader.inside.difference import Difference, comparable, number_text, wrong_cells
+from grader.inside.session import Case, Session
+from sandbox.inside.wire import Handle
+
+GRID_ROWS, GRID_COLUMNS = 12, 8
+MOST_ITEMS = 100
+_EXACT_DIGITS = 15
+# Terminals obey control characters, and databases refuse NUL and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+Json = dict[str, Any]
+
+
+def to_json(result: object) -> bytes:
+    return json.dumps(_printable(result), ensure_ascii=False, allow_nan=False).encode()
+
+
+def message(difference: Difference, text: dict[str, str] | None = None) -> Json:
+    return {"code": difference.code, "params": difference.params, "text": text or {}}
+
+
+def evidence(session: Session, case: Case) -> Json:
+    """What went wrong in a failed case."""
+    failure, reply = case.failure, case.reply
+    assert failure
+    shown = call(session, case)
+    shown["difference"] = message(failure.difference, failure.text)
+    shown["line"] = reply.error.line if reply.error else reply.line
+    if failure.values is None:
+        shown["actual"] = value(reply.value)
+        return shown
+    actual, expected = failure.values
+    shown["expected"] = value(expected)
+    if not reply.error:
+        shown["actual"] = value(actual, expected, session)
+    return shown
+
+
+def call(session: Session, case: Case) -> Json:
+    names = session.reference.parameters(case.function.owner_ids[1], case.function.name)
+    names += [f"args[{index}]" for index in range(len(names), len(case.args))]
+    arguments = [*zip(names, case.args, strict=False), *case.kwargs.items()]
+    return {
+        "call": "\n".join(_statement(step) for step in (*case.earlier[-8:], case)),
+        "arguments": [{"name": name, "value": value(given)} for name, given in arguments],
+    }
+
+
+def value(shown: Any, expected: Any = None, session: Session | None = None) -> Json:
+    """Given `expected` and a session, marks the cells that differ from it."""
+    result: Json = {"text": source_text(shown, digits=6)}
+    if isinstance(shown, np.ndarray):
+        result["shape"] = shown.shape
+        if shown.ndim in (1, 2):
+            result["rows"] = [list(map(number_text, row)) for row in _corner(shown).tolist()]
+            alike = isinstance(expected, np.ndarray) and expected.shape == shown.shape
+            if session and alike and comparable(shown, expected):
+                wrong = wrong_cells(_corner(shown), _corner(expected), session.tolerance)
+                result["differs"] = np.argwhere(wrong).tolist()
+    elif type(shown) is tuple and len(shown) <= 4 and any(type(i) is np.ndarray for i in shown):
+        paired = type(expected) is tuple and len(expected) == len(shown)
+        result["items"] = [
+            value(item if type(item) is not tuple else list(item), other, session)
+            for item, other in zip(shown, expected if paired else [None] * 4, strict=False)
+        ]
+    return result
+
+
+def source_text(shown: Any, digits: int = _EXACT_DIGITS) -> str:
+    """Python for the value, with … in place of all but its first MOST_ITEMS items."""
+    budget = iter(range(MOST_ITEMS))
+
+    def each(items: Any, write: Any) -> str:
+        parts = []
+        for item in items:
+            if next(budget, None) is None:
+                return ", ".join([*parts, "…"])
+            parts.append(write(item))
+        return ", ".join(parts)
+
+    def bare(item: Any) -> str:
+        return f"[{each(item, bare)}]" if np.ndim(item) else number_text(item, digits)
+
+    def write(item: Any) -> str:
+        if isinstance(item, Handle):
+            return f"<{item.type_name[:60]}>"
+        if isinstance(item, np.ndarray):
+            return f"np.array({bare(item if item.ndim else item[()])})"
+        if isinstance(item, list):
+            return f"[{each(item, write)}]"
+        if isinstance(item, tuple):
+            return f"({each(item, write)}{',' * (len(item) == 1)})"
+        if isinstance(item, dict):
+            return f"{{{each(item, lambda key: f'{write(key)}: {write(item[key])}')}}}"
+        if isinstance(item, str | bytes):
+            return repr(item[:200])
+        return number_text(item, digits)
+
+    return write(shown)
+
+
+def _statement(case: Case) -> str:
+    arguments = [
+        *map(source_text, case.args),
+        *(f"{name}={source_text(given)}" for name, given in case.kwargs.items()),
+    ]
+    function = case.function
+    name = f"obj.{function.name}".removesuffix(".__call__") if function.owner else function.name
+    made = case.reply.value
+    makes_object = isinstance(made, Handle) and made.id != function.owner_ids[0]
+    return f"{'obj = ' * (makes_object and not case.failure)}{name}({', '.join(arguments)})"
+
+
+def _corner(array: np.ndarray) -> np.ndarray:
+    if array.ndim == 1:
+        return array[None, :GRID_ROWS]
+    return array[:GRID_ROWS, :GRID_COLUMNS]
+
+
+def _printable(item: Any) -> Any:
+    if isinstance(item, str):
+        return item if item.isprintable() else _UNPRINTABLE.sub("\ufffd", item)
+    if isinstance(item, dict):
+        return {key: _printable(part) for key, part in item.items()}
+    if isinstance(item, list | tuple):
+        return [_printable(part) for part in item]
+    return item

@@ -1,0 +1,167 @@
+"""Grades one submission: load it, run what may be shown, then run what is hidden."""
+
+import marshal
+from math import fsum
+from typing import Any
+
+from grader.inside import display, problems
+from grader.inside.behaviour import Behaviours
+from grader.inside.difference import Difference
+from grader.inside.display import Json
+from grader.inside.marks import marked_line
+from grader.inside.rules import IMPORTS, NO_LOOP, RuleWatch
+from grader.inside.session import Case, Check, Unsound
+from grader.inside.suite import Suite
+from sandbox.inside.remote import MAX_OUTPUT_BYTES, Ended, Remote
+
+_STATUS_OF_ENDING = {"timeout": "timeout", "waiting": "timeout", "memory": "memory"}
+
+
+def run(job: dict[str, Any], remote: Remote) -> bytes:
+    """Gives a `grader.verdict.Verdict` as JSON."""
+    try:
+        return display.to_json(_Grading(job, remote).verdict())
+    except Unsound as unsound:
+        return display.to_json({"status": "internal", "fault": str(unsound)})
+
+
+class _Grading:
+    def __init__(self, job: dict[str, Any], remote: Remote) -> None:
+        self.remote = remote
+        self.source: str = job["source"]
+        self.limits: dict[str, int] = job["limits"]
+        settings, checks, reference, variants, table, self.marks = marshal.loads(job["prepared"])
+        self.behaviours = Behaviours(variants, table)
+        self.suite = Suite(settings, checks, reference)
+        self.session = self.suite.session(remote)
+        self.session.on_case = self.see
+        self.rules = RuleWatch(settings["rules"])
+
+        # Once this is set, nothing that the submission prints, raises or returns is kept.
+        self.hiding = False
+        self.output = bytearray()
+        self.status: str | None = None
+        self.problem: Json | None = None
+        self.loaded = False
+        self.returned_once = False
+        self.loops_checked = False
+        self.running: Check | None = None
+        self.passed: dict[Check, bool] = {}
+        self.shown_cases: dict[Check, list[Case]] = {}
+        self.named: dict[str, Case | None] = {}
+
+    def verdict(self) -> Json:
+        try:
+            if self.load():
+                self.run_checks()
+        except Ended as ended:
+            self.keep_output(ended.output)
+            self.status = _STATUS_OF_ENDING.get(ended.cause, "error")
+            self.problem = problems.ended_early(ended, self.limits, self.hiding)
+            if self.running:
+                self.passed[self.running] = False
+        checks = [*self.suite.shown, *self.suite.hidden]
+        earned = fsum(check.weight for check in checks if self.loaded and self.passed.get(check))
+        share = earned / fsum(check.weight for check in checks)
+        kept = (1 - self.rules.declared["penalty"]) ** len(self.rules.broken)
+        return {
+            "status": self.status or self.status_of_checks(),
+            "score": share * kept,
+            "checks": [*map(self.check_result, checks), *map(self.rule_result, self.rules.ids)],
+            "mistakes": self.findings(),
+            "problem": self.problem,
+            "output": self.output[:MAX_OUTPUT_BYTES].decode(errors="replace"),
+            "output_cut": len(self.output) > MAX_OUTPUT_BYTES,
+        }
+
+    def load(self) -> bool:
+        """Whether there is anything to call."""
+        reply = self.remote.load(self.source, self.rules.declared["imports"], **self.limits)
+        self.keep_output(reply.output)
+        self.rules.see_imports(reply, hidden=False)
+        wanted, defined = self.session.functions, self.remote.names()
+        missing = [name for name in wanted if name not in defined]
+        self.loaded = reply.error is None
+        if reply.error and not reply.forbidden:
+            self.status, self.problem = "error", problems.failed_to_load(reply.error, self.source)
+        elif missing and self.loaded:
+            others = [name for name in defined if name not in wanted]
+            self.status, self.problem = "error", problems.missing_function(missing[0], others)
+        # Demo code that raises earns nothing, but often has a mistake worth naming behind it.
+        return len(missing) < len(wanted)
+
+    def run_checks(self) -> None:
+        for check in self.suite.shown:
+            self.shown_cases[check] = self.run_check(check)
+        self.rules.explain_change(self.session)
+        self.rules.look_for_loops(self.session)
+        self.loops_checked = True
+        self.hiding = self.loaded
+        for check in self.suite.hidden if self.loaded else ():
+            self.run_check(check)
+
+    def run_check(self, check: Check) -> list[Case]:
+        self.running = check
+        cases = self.suite.run(self.session, check)
+        self.running = None
+        self.passed[check] = not any(case.failure for case in cases)
+        for case in cases:
+            if case.failure and case.failure.mistake:
+                self.named.setdefault(case.failure.mistake, None if self.hiding else case)
+        return cases
+
+    def see(self, case: Case) -> None:
+        self.rules.see(case, self.hiding)
+        if not self.session.watch:
+            self.keep_output(case.reply.output)
+            self.returned_once |= case.reply.error is None
+
+    def keep_output(self, output: bytes) -> None:
+        if not self.hiding:
+            self.output += output[: MAX_OUTPUT_BYTES + 1 - len(self.output)]
+
+    def status_of_checks(self) -> str:
+        if IMPORTS in self.rules.broken:
+            return "failed"
+        if not self.returned_once:
+            return "error"
+        return "passed" if all(self.passed.values()) and not self.rules.broken else "failed"
+
+    def check_result(self, check: Check) -> Json:
+        passed = self.passed.get(check) if self.loaded or check is self.running else None
+        failed = next((case for case in self.shown_cases.get(check, ()) if case.failure), None)
+        return {
+            "title": {"text": check.title},
+            "status": {True: "passed", False: "failed", None: "skipped"}[passed],
+            "weight": check.weight,
+            "hidden": check.hidden,
+            "evidence": display.evidence(self.session, failed) if failed and self.loaded else None,
+        }
+
+    def rule_result(self, id: str) -> Json:
+        tried = self.loaded and self.returned_once and (id != NO_LOOP or self.loops_checked)
+        return {
+            "title": display.message(Difference(f"rule-{id}")),
+            "status": "failed" if id in self.rules.broken else "passed" if tried else "skipped",
+            "weight": 0,
+            "evidence": self.rules.broken.get(id),
+        }
+
+    def findings(self) -> list[Json]:
+        found: dict[str, Json] = {}
+        # Half the evidence could fit a mistake that the rest would have ruled out.
+        if len(self.shown_cases) == len(self.suite.shown):
+            cases = [case for own in self.shown_cases.values() for case in own]
+            for id, case, files in self.behaviours.diagnose(cases, self.suite.tolerance):
+                marks = frozenset().union(*(self.marks[file] for file in files))
+                evidence = display.evidence(self.session, case)
+                found.setdefault(id, _finding(id, evidence, marked_line(self.source, marks)))
+        for id, proof in self.named.items():
+            found.setdefault(id, _finding(id, proof and display.evidence(self.session, proof)))
+        for id, breach in self.rules.broken.items():
+            found.setdefault(id, _finding(id, breach))
+        return list(found.values())
+
+
+def _finding(id: str, evidence: Json | None, line: int | None = None) -> Json:
+    return {"id": id, "evidence": evidence, "line": line or (evidence or {}).get("line")}

@@ -1,0 +1,84 @@
+"""Studies an exercise once: compiles it, and records how each wrong solution behaves."""
+
+import marshal
+from collections.abc import Sequence
+from contextlib import suppress
+from types import CodeType
+from typing import Any
+
+from grader.inside.behaviour import Behaviours
+from grader.inside.display import source_text
+from grader.inside.local import Local, cpu_limit, raised_in
+from grader.inside.marks import marks
+from grader.inside.session import Case, Check, Unsound
+from grader.inside.suite import Suite, blame
+from grader.inside.variants import Wrong, combined
+from sandbox.inside.remote import Ended, Remote
+
+
+def run(job: dict[str, Any], remote: Remote) -> dict[str, Any]:
+    """Gives `prepared`, which only `grade` reads, or else `unsound`."""
+    try:
+        return {"prepared": marshal.dumps(_prepare(job))}
+    except Unsound as unsound:
+        return {"unsound": str(unsound)}
+
+
+def compiled(file: str, source: str) -> CodeType:
+    with blame(file):
+        return compile(source, file, "exec", dont_inherit=True)
+
+
+def cases_of(suite: Suite, code: CodeType, checks: Sequence[Check], seconds: float) -> list[Case]:
+    """Runs one of the exercise's own solutions through `checks`."""
+    try:
+        with cpu_limit(seconds):
+            with blame(code.co_filename):
+                session = suite.session(Local(code))
+            return [case for check in checks for case in suite.run(session, check)]
+    except Ended as ended:
+        raise _too_slow(ended, seconds, code.co_filename, "solution.py", "checks.py") from None
+
+
+def _prepare(job: dict[str, Any]) -> tuple[object, ...]:
+    settings, source = job["settings"], job["solution"]
+    seconds = settings["limits"]["cpu_seconds"]
+    checks, reference = compiled("checks.py", job["checks"]), compiled("solution.py", source)
+    try:
+        with cpu_limit(seconds):
+            suite = Suite(settings, checks, reference)
+    except Ended as ended:
+        raise _too_slow(ended, seconds, "checks.py") from None
+    _prove_reference(suite, reference, 2 * seconds)
+
+    wrongs = [Wrong(*wrong) for wrong in job["wrongs"]]
+    behaviours = Behaviours()
+    behaviours.add([], cases_of(suite, reference, suite.shown, 2 * seconds))
+    for id, file, wrong in wrongs:
+        behaviours.add([(id, file)], cases_of(suite, compiled(file, wrong), suite.shown, seconds))
+    for group, merged in combined(source, wrongs):
+        with suppress(Unsound):  # Two edits may not make sense together.
+            cases = cases_of(suite, compiled("combined", merged), suite.shown, seconds)
+            behaviours.add([(id, file) for id, file, _ in group], cases)
+    line_marks = {file: marks(source, wrong) for _, file, wrong in wrongs}
+    return settings, checks, reference, behaviours.variants, behaviours.table, line_marks
+
+
+def _prove_reference(suite: Suite, reference: CodeType, seconds: float) -> None:
+    with blame("solution.py"):
+        defined = Local(reference)
+    for name in suite.settings["functions"]:
+        if not defined.has_method(0, name):
+            raise Unsound(f"solution.py: does not define {name}, which exercise.toml lists")
+    for case in cases_of(suite, reference, [*suite.shown, *suite.hidden], seconds):
+        if case.reply.error:
+            raise Unsound.because("solution.py", case.reply.error, f" (in check {case.key[0]})")
+        if case.failure:
+            said = next(iter(case.failure.text.values()), "it does not agree with itself")
+            call = f"{case.function.name}{source_text(case.args, digits=6)}"
+            raise Unsound(f"solution.py: fails check {case.key[0]} on {call}: {said}")
+
+
+def _too_slow(ended: Ended, seconds: float, *files: str) -> Unsound:
+    places = (f"{f}, line {line}" for f in files if (line := raised_in(f, ended).line))
+    return Unsound(f"{next(places, files[0])}: still running after {seconds:g} s of CPU time")

@@ -1,0 +1,228 @@
+"""Runs an exercise's checks against one solution, and keeps a case for every call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Any, ClassVar
+from zlib import crc32
+
+import numpy as np
+
+from grader.inside.difference import Difference, Tolerance, difference
+from grader.inside.local import Local
+from sandbox.inside.objects import MODULE
+from sandbox.inside.remote import Raised, Remote, Reply, Watch
+from sandbox.inside.wire import Handle
+
+
+class Unsound(BaseException):
+    """The exercise is at fault. The message names the file and the cause."""
+
+    @classmethod
+    def because(cls, file: str, error: Raised, circumstance: str = "") -> "Unsound":
+        place = f"{file}, line {error.line}" if error.line else file
+        return cls(f"{place}: {error.kind}: {error.message}{circumstance}")
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    function: Callable[..., None]
+    title: dict[str, str]
+    weight: float
+    hidden: bool
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+
+@dataclass
+class Failed(BaseException):
+    """An answer is wrong. Not an Exception, so that a check cannot swallow it by accident."""
+
+    difference: Difference
+    text: dict[str, str] = field(default_factory=dict)
+    values: tuple[Any, Any] | None = None
+    """The actual and the expected value, where two were compared."""
+    mistake: str | None = None
+
+
+@dataclass
+class Case:
+    """One call, and what came of it."""
+
+    key: tuple[str, int]
+    """The check and the call's place in it: the same case has the same key for every solution."""
+    function: "Function"
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    earlier: tuple["Case", ...]
+    """The calls that made and changed the object whose method this is."""
+    reply: Reply
+    failure: Failed | None = None
+    expectations_met: int = 0
+
+    @property
+    def subject(self) -> str:
+        """The exercise's function or class that this case tests."""
+        return (self.earlier[0] if self.earlier else self).function.name
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function or method of the learner's, which a check calls as if it were local."""
+
+    name: str
+    owner: "Instance | None" = None
+
+    @property
+    def owner_ids(self) -> tuple[int, int]:
+        """The handle ids of its owner, in the solution and in the reference."""
+        return self.owner._ids if self.owner else (MODULE, MODULE)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return Session.current.call(self, args, kwargs)
+
+
+class Instance:
+    """An object of the learner's, with the reference's twin of it, which gets the same calls."""
+
+    def __init__(self, ids: tuple[int, int], history: list[Case]) -> None:
+        self._ids = ids
+        self._history = history
+
+    def __getattr__(self, name: str) -> Any:
+        session = Session.current
+        if session.reference.has_method(self._ids[1], name):
+            return Function(name, self)
+        reply = session.solution.read(self._ids[0], name)
+        if reply.error:
+            raise Failed(Difference("no-attribute", {"name": name}))
+        return reply.value
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return Function("__call__", self)(*args, **kwargs)
+
+
+@dataclass
+class Session:
+    current: ClassVar["Session"]
+
+    solution: Remote | Local
+    reference: Local
+    functions: list[str]
+    tolerance: Tolerance
+    seed: int
+    on_case: Callable[[Case], None] = lambda case: None
+    """Sees each case as its reply arrives, even if the process then ends."""
+    watch: Watch = ""
+    expectations_met: int = 0
+    _name: str = ""
+    _cases: list[Case] = field(default_factory=list)
+
+    def run(self, name: str, function: Callable[..., object]) -> list[Case]:
+        """Runs a check. It has passed if none of its cases has a failure."""
+        Session.current = self
+        self._name, self._cases = name, []
+        wanted = function.__code__.co_varnames[: function.__code__.co_argcount]
+        given: dict[str, object] = {}
+        if "solution" in wanted:
+            given["solution"] = SimpleNamespace(**{name: Function(name) for name in self.functions})
+        if "rng" in wanted:
+            given["rng"] = np.random.default_rng([self.seed, crc32(name.encode())])
+        failure = None
+        try:
+            function(**given)
+        except Failed as failed:
+            failure = failed
+        if not self._cases:
+            raise Unsound(f"checks.py: {name} never calls the solution")
+        if failure:
+            self._fail(self._cases[-1], failure)
+        return self._cases
+
+    def difference(self, actual: object, expected: object) -> Difference | None:
+        return difference(actual, expected, self.tolerance)
+
+    def compare(
+        self,
+        function: Function,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        judge: Callable[..., None] | None,
+    ) -> None:
+        expected = self._ask_reference(function, args, kwargs)
+        case = self._ask_solution(function, args, kwargs)
+        try:
+            self._expect_like(case, expected, None if judge else self.tolerance)
+            if judge:
+                judge(case.reply.value, *args, **kwargs)
+        except Failed as failure:
+            self._fail(case, failure)
+
+    def call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        case = self._ask_solution(function, args, kwargs)
+        value = case.reply.value
+        if case.reply.error or value is None or function.owner or isinstance(value, Handle):
+            expected = self._ask_reference(function, args, kwargs)
+            if isinstance(expected, Handle):
+                self._expect_like(case, expected, None)
+                history = function.owner._history if function.owner else [case]
+                return Instance((value.id, expected.id), history)
+            if case.reply.error or (value is None and expected is not None):
+                self._expect_like(case, expected, None)
+        return value
+
+    def _expect_like(self, case: Case, expected: Any, tolerance: Tolerance | None) -> None:
+        reply = case.reply
+        if reply.error:
+            found: Difference | None = describe_raised(reply.error)
+        elif reply.value is None and expected is not None:
+            found = Difference("printed" if reply.output else "returned-none")
+        else:
+            found = difference(reply.value, expected, tolerance)
+        if found:
+            raise Failed(found, values=(reply.value, expected))
+
+    def _fail(self, case: Case, failure: Failed) -> None:
+        if case.failure is None:
+            case.failure = failure.with_traceback(None)
+            case.expectations_met = self.expectations_met
+
+    def _ask_solution(
+        self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Case:
+        owner = function.owner
+        reply = self.solution.call(
+            function.owner_ids[0], function.name, _sent(args, 0), kwargs, self.watch
+        )
+        # The check may go on to change its arrays, and the report must show them as they were.
+        kept = tuple(arg.copy() if isinstance(arg, np.ndarray) else arg for arg in _sent(args, 0))
+        earlier = tuple(owner._history) if owner else ()
+        case = Case((self._name, len(self._cases)), function, kept, kwargs, earlier, reply)
+        if owner:
+            owner._history.append(case)
+        self._cases.append(case)
+        self.expectations_met = 0
+        self.on_case(case)
+        return case
+
+    def _ask_reference(
+        self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        reply = self.reference.call(function.owner_ids[1], function.name, _sent(args, 1), kwargs)
+        if reply.error:
+            raise Unsound.because(self.reference.file, reply.error, f" (in check {self._name})")
+        return reply.value
+
+
+def _sent(args: tuple[Any, ...], side: int) -> tuple[Any, ...]:
+    return tuple(Handle(a._ids[side], "obj") if isinstance(a, Instance) else a for a in args)
+
+
+def describe_raised(error: Raised) -> Difference:
+    if error.kind == "NotImplementedError":
+        return Difference("not-written")
+    if error.kind == "NameError" and "'np'" in error.message:
+        return Difference("no-numpy")
+    return Difference("raised", {"kind": error.kind, "message": error.message})

@@ -1,0 +1,58 @@
+"""What an exercise's checks.py imports. docs/exercises.md shows it in use."""
+
+from collections.abc import Callable
+from typing import Any
+
+from grader.inside.difference import Difference
+from grader.inside.session import Check, Failed, Function, Session
+
+__all__ = ["check", "compare", "expect", "expect_close"]
+
+
+def check(
+    en: str = "", *, tr: str = "", weight: float = 1, hidden: bool = False
+) -> Callable[[Callable[..., None]], Check]:
+    """Makes a function a check. It may take `solution` and `rng`, a seeded random generator."""
+    if not isinstance(en, str) or not (en or tr):
+        raise TypeError('give the check a title, as in @check("Large scores")')
+    if not 0 < weight < float("inf"):
+        raise ValueError("a check's weight must be above 0")
+    return lambda function: Check(function, _text(en, tr), weight, hidden)
+
+
+def compare(
+    function: Function, /, *args: Any, by: Callable[..., None] | None = None, **kwargs: Any
+) -> None:
+    """Calls the learner's function and the reference, and compares. The check goes on either way.
+
+    Where several answers are right, `by(answer, *args)` judges with `expect` and `expect_close`.
+    It only sees answers that have the types and shapes of the reference's.
+    """
+    if not isinstance(function, Function):
+        raise TypeError("compare takes the function and then its arguments: compare(solution.f, x)")
+    Session.current.compare(function, args, kwargs, by)
+
+
+def expect(condition: object, en: str = "", *, tr: str = "", mistake: str | None = None) -> None:
+    """Fails with this message, and names `mistake` if one is given, unless `condition` holds."""
+    session = Session.current
+    if not condition:
+        raise Failed(Difference(None), _text(en, tr), mistake=mistake)
+    session.expectations_met += 1
+
+
+def expect_close(
+    actual: object, expected: object, en: str = "", *, tr: str = "", mistake: str | None = None
+) -> None:
+    """Fails unless the two agree within the exercise's tolerance, and shows them both.
+
+    Diagnosis then goes by `actual` in place of the whole answer, so pass what matters.
+    """
+    session = Session.current
+    if difference := session.difference(actual, expected):
+        raise Failed(difference, _text(en, tr), (actual, expected), mistake)
+    session.expectations_met += 1
+
+
+def _text(en: str, tr: str) -> dict[str, str]:
+    return {language: text for language, text in (("en", en), ("tr", tr)) if text}

@@ -1,0 +1,66 @@
+import os
+from functools import cache
+
+import pytest
+from hypothesis import settings
+
+from grader.exercise import Exercise, bundled
+from grader.grading import Grader
+from sandbox.errors import SandboxUnavailable
+from sandbox.pool import open_sandbox
+from tests.support import need
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@cache
+def why_no_kernel_sandbox():
+    try:
+        open_sandbox("kernel", slots=1).close()
+    except SandboxUnavailable as reason:
+        return str(reason)
+    return None
+
+
+def need_backend(name):
+    if name == "docker":
+        # The tests create and remove containers, so they use no engine that was not named.
+        need("DOCKER_HOST" in os.environ, "set DOCKER_HOST to an engine that the tests may use")
+    else:
+        need(why_no_kernel_sandbox() is None, why_no_kernel_sandbox())
+    return name
+
+
+def pytest_configure():
+    use_docker = "DOCKER_HOST" in os.environ and why_no_kernel_sandbox()
+    os.environ["NDKATA_SANDBOX"] = "docker" if use_docker else "kernel"
+
+
+@pytest.fixture(scope="session", params=["kernel", "docker"])
+def backend(request):
+    return need_backend(request.param)
+
+
+@pytest.fixture(scope="session")
+def base_image():
+    return os.environ.get("NDKATA_SANDBOX_BASE_IMAGE")
+
+
+@pytest.fixture(scope="session")
+def each_grader(backend, base_image):
+    """Runs a test once on each back end."""
+    with Grader(backend, slots=2, base_image=base_image) as grader:
+        yield grader
+
+
+@pytest.fixture(scope="session")
+def grader(base_image):
+    backend = need_backend(os.environ["NDKATA_SANDBOX"])
+    with Grader(backend, slots=2, base_image=base_image) as grader:
+        yield grader
+
+
+@pytest.fixture(scope="session")
+def softmax():
+    return Exercise.from_folder(bundled()["softmax"])
