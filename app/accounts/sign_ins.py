@@ -1,0 +1,44 @@
+"""Who is signed in. The browser holds a random secret; deleting its row ends the sign-in."""
+
+from datetime import timedelta
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from app.accounts import passwords, register
+from app.credentials import digest, new_secret
+from app.database import Database
+from app.errors import N_, Refusal
+from app.models import Account, SignIn, now
+
+LIFETIME = timedelta(days=14)
+
+
+def with_password(database: Database, username: str, password: str) -> str:
+    """Starts a sign-in and returns its secret. Raises Refusal."""
+    with database.read() as session:
+        account = register.find(session, username)
+    matches = passwords.matches(password, account.password_hash if account else None)
+    if not (account and matches):
+        raise Refusal(403, "wrong-password", N_("The username or the password is wrong."))
+    with database.write() as session:
+        return start(session, account.person_id)
+
+
+def start(session: Session, person_id: int) -> str:
+    session.execute(delete(SignIn).where(SignIn.expires_at < now()))
+    secret = new_secret()
+    session.add(SignIn(digest=digest(secret), person_id=person_id, expires_at=now() + LIFETIME))
+    return secret
+
+
+def account_of(session: Session, secret: str) -> Account | None:
+    return session.scalar(
+        select(Account)
+        .join(SignIn, SignIn.person_id == Account.person_id)
+        .where(SignIn.digest == digest(secret), SignIn.expires_at > now())
+    )
+
+
+def end(session: Session, secret: str) -> None:
+    session.execute(delete(SignIn).filter_by(digest=digest(secret)))

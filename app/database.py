@@ -1,0 +1,140 @@
+"""Connections, transactions and migration, on SQLite or PostgreSQL."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import TypeVar
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, select
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy.orm import Session
+
+import migrations
+from app.errors import OperatorError
+from app.settings import Settings
+
+T = TypeVar("T")
+
+BUSY_SECONDS = 30
+MIGRATION_LOCK = int.from_bytes(b"ndkata")
+
+
+class Database:
+    """Hands out short transactions. None is held across an `await` or a grading."""
+
+    def __init__(self, url: str | URL) -> None:
+        # Parameters hold learners' code and password hashes, which must stay out of the log.
+        self.engine = create_engine(url, hide_parameters=True)
+        self._writer = self.engine.execution_options(writes=True)
+        self._turn_to_write: AbstractContextManager[object] = nullcontext()
+        if self.engine.name == "sqlite":
+            event.listen(self.engine, "connect", _configure_sqlite)
+            event.listen(self.engine, "begin", _begin_sqlite)
+            # SQLite's own wait for the write lock sleeps and polls; this one wakes at once.
+            self._turn_to_write = threading.Lock()
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        with Session(self.engine) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """A transaction that is on disk when the block ends."""
+        session = Session(self._writer, expire_on_commit=False)
+        with self._turn_to_write, session, session.begin():
+            yield session
+
+    def write_racing(self, work: Callable[[Session], T]) -> T:
+        """Runs `work`, which inserts what it does not find, again if another got there first."""
+        for _ in range(2):
+            try:
+                with self.write() as session:
+                    return work(session)
+            except IntegrityError:
+                continue
+        with self.write() as session:
+            return work(session)
+
+    def migrate(self) -> None:
+        """Brings the schema up to date, in one transaction that other processes wait for."""
+        with _migration(self._writer) as connection:
+            command.upgrade(alembic_config(connection), "head")
+
+
+@contextmanager
+def open_database(settings: Settings) -> Iterator[Database]:
+    """The migrated database. Raises OperatorError."""
+    try:
+        database = Database(settings.database_url or _default_url(settings))
+    except (ArgumentError, ImportError, ValueError) as error:
+        raise OperatorError(f"NDKATA_DATABASE_URL: {error}") from error
+    try:
+        database.migrate()
+    except DBAPIError as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise OperatorError(f"Cannot open the database {database.engine.url}: {cause}") from error
+    except CommandError as error:
+        raise OperatorError(f"The database is from a newer ndkata. {error}") from error
+    try:
+        yield database
+    finally:
+        database.engine.dispose()
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", migrations.__path__[0].replace("%", "%%"))
+    return config
+
+
+def _default_url(settings: Settings) -> URL:
+    path = settings.make_data_dir() / "ndkata.sqlite3"
+    if not path.exists():
+        path.touch(mode=0o600)  # The folder may be one that others can read.
+    return URL.create("sqlite", database=str(path))
+
+
+@contextmanager
+def _migration(engine: Engine) -> Iterator[Connection]:
+    with engine.connect() as connection:
+        if engine.name == "sqlite":
+            # SQLite alters a table by copying and dropping it, which foreign keys would prevent.
+            connection.detach()
+            connection.connection.cursor().execute("PRAGMA foreign_keys = OFF")
+        with connection.begin():
+            if engine.name == "postgresql":
+                connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+            yield connection
+
+
+def _configure_sqlite(connection: sqlite3.Connection, record: object) -> None:
+    connection.isolation_level = None  # `_begin_sqlite` starts transactions, not the driver.
+    connection.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+    _enter_wal_mode(connection)
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def _enter_wal_mode(connection: sqlite3.Connection) -> None:
+    # When two processes do this to a new file at once, one fails without the busy timeout.
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    # A writer locks before it reads, so what it read is still true when it commits.
+    writes = connection.get_execution_options().get("writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

@@ -1,0 +1,101 @@
+"""Accepting a submission within the limits, and finding it again."""
+
+import math
+import re
+from datetime import timedelta
+
+from grader.grading import MAX_SOURCE_BYTES
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session, contains_eager
+
+from app.catalogue import Version
+from app.errors import N_, Refusal
+from app.models import ExerciseEntry, ExerciseVersion, Person, Submission, now
+from grader.text import normalize
+
+MAX_UNFINISHED = 3
+MAX_A_MINUTE = 30
+
+UNFINISHED = Submission.state.in_(("queued", "grading"))
+COUNTS = Submission.status.is_distinct_from("internal")
+"""Our own faults never count against a learner."""
+
+
+def accept(session: Session, person_id: int, version: Version, code: str) -> str:
+    """Adds a submission and returns its id. Raises Refusal."""
+    code = normalize(code)
+    _check_source(code)
+    # One person's submissions take turns here, or several could pass the limits together.
+    session.execute(select(Person.id).filter_by(id=person_id).with_for_update(key_share=True))
+    _check_unfinished(session, person_id)
+    _check_rate(session, person_id)
+    submission = Submission(person_id=person_id, version_id=version.id, code=code)
+    session.add(submission)
+    session.flush()
+    return submission.id
+
+
+def find(session: Session, id: str, owner: ColumnElement[bool]) -> Submission:
+    """The submission, if its person meets `owner`. Another's looks like one that never was."""
+    submission = None
+    if id.isalnum():  # Not every string can be sent to the database.
+        query = select(Submission).join(Person).options(contains_eager(Submission.person))
+        submission = session.scalar(query.where(Submission.id == id, owner))
+    if submission is None:
+        raise Refusal(404, "no-such-submission", N_("There is no such submission."))
+    return submission
+
+
+def latest(session: Session, person_id: int, slug: str) -> Submission | None:
+    query = select(Submission).join(ExerciseVersion).join(ExerciseEntry)
+    theirs = query.where(Submission.person_id == person_id, ExerciseEntry.slug == slug)
+    return session.scalar(theirs.order_by(Submission.created_at.desc()).limit(1))
+
+
+def solved(session: Session, person_id: int) -> set[str]:
+    """The slugs of the exercises that this person has passed, in any version."""
+    query = select(ExerciseEntry.slug).join(ExerciseVersion).join(Submission).distinct()
+    passes = query.where(Submission.person_id == person_id, Submission.status == "passed")
+    return set(session.scalars(passes))
+
+
+def _check_source(code: str) -> None:
+    if re.search("[\0\ud800-\udfff]", code):
+        message = N_("The code is not text: it holds a NUL character or half a surrogate pair.")
+        raise Refusal(422, "source-not-text", message)
+    if len(code.encode()) > MAX_SOURCE_BYTES:
+        message = N_("The code is longer than the limit of %(kib)s KiB.")
+        raise Refusal(413, "source-too-large", message, kib=MAX_SOURCE_BYTES // 1024)
+
+
+def _check_unfinished(session: Session, person_id: int) -> None:
+    query = select(func.count()).where(Submission.person_id == person_id, UNFINISHED)
+    if session.execute(query).scalar_one() >= MAX_UNFINISHED:
+        raise Refusal(
+            429,
+            "too-many-unfinished",
+            N_("At most %(limit)s submissions can wait for a verdict at once. Try again shortly."),
+            headers={"Retry-After": "1"},
+            limit=MAX_UNFINISHED,
+        )
+
+
+def _check_rate(session: Session, person_id: int) -> None:
+    minute_ago = now() - timedelta(minutes=1)
+    next_to_lapse = session.scalar(
+        select(Submission.created_at)
+        .where(Submission.person_id == person_id, Submission.created_at > minute_ago, COUNTS)
+        .order_by(Submission.created_at.desc())
+        .offset(MAX_A_MINUTE - 1)
+        .limit(1)
+    )
+    if next_to_lapse:
+        seconds = math.ceil((next_to_lapse - minute_ago).total_seconds())
+        raise Refusal(
+            429,
+            "too-many-submissions",
+            N_("The limit is %(limit)s submissions a minute. Try again in %(seconds)s s."),
+            headers={"Retry-After": str(seconds)},
+            limit=MAX_A_MINUTE,
+            seconds=seconds,
+        )

@@ -1,0 +1,1 @@
+"""The database's history. `app.database` applies it whenever the database is opened."""
