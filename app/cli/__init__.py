@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from app.errors import OperatorError
+from app.errors import OperatorError, Refusal
 from grader.exercise import ExerciseError
 from sandbox.errors import SandboxFault, SandboxUnavailable
 
@@ -30,7 +30,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (OperatorError, ExerciseError, SandboxUnavailable, SandboxFault) as error:
+        except (OperatorError, Refusal, ExerciseError, SandboxUnavailable, SandboxFault) as error:
             raise Failure(str(error)) from error
 
 

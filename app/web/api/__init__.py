@@ -1,0 +1,20 @@
+"""The REST API. It takes bearer tokens and never cookies, so no other site can ride on it."""
+
+from fastapi import APIRouter, Depends
+
+from app.web.api import exercises, submissions
+from app.web.api.conventions import authenticate
+from app.web.problems import MEDIA_TYPE, Failure
+
+_FAILURE = {
+    "description": "A problem document.",
+    "content": {MEDIA_TYPE: {"schema": Failure.model_json_schema()}},
+}
+
+router = APIRouter(
+    prefix="/api/v1",
+    dependencies=[Depends(authenticate)],
+    responses={"4XX": _FAILURE, "5XX": _FAILURE},
+)
+router.include_router(exercises.router)
+router.include_router(submissions.router)

@@ -1,0 +1,36 @@
+"""The ASGI application."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.middleware.gzip import GZipMiddleware
+from fastapi.staticfiles import StaticFiles
+from grader.grading import MAX_SOURCE_BYTES
+from starlette.types import ASGIApp
+
+from app.service import Service
+from app.web import api, health, pages, problems
+from app.web.security import SecurityHeaders
+
+MAX_BODY_BYTES = 8 * MAX_SOURCE_BYTES  # JSON or a form may spell one byte of source with six.
+
+
+def create_application(service: Service) -> ASGIApp:
+    application = FastAPI(
+        title="ndkata",
+        summary="Grades NumPy exercises and names the learner's mistake.",
+        version=version("ndkata"),
+        # FastAPI's own documentation pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        max_body_size=MAX_BODY_BYTES,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    application.state.service = service
+    application.include_router(api.router)
+    application.include_router(health.router)
+    application.include_router(pages.router)
+    application.mount("/static", GZipMiddleware(StaticFiles(packages=[("app.web", "static")])))
+    problems.install(application)
+    # Wrapped around the whole, these also see the answers of FastAPI's outermost layers.
+    return SecurityHeaders(problems.BodyLimitProblem(application))

@@ -1,0 +1,68 @@
+"""Signing in and out."""
+
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Form, Request, Response
+
+from app.accounts import passwords, sign_ins
+from app.errors import Refusal
+from app.web.dependencies import TheService
+from app.web.pages.page import SIGN_IN_COOKIE, Page, ThisPage
+from app.web.security import redirect, set_cookie
+
+router = APIRouter()
+
+Field = Annotated[str, Form()]
+
+
+@router.get("/sign-in")
+def show_sign_in(page: ThisPage, next: str = "/") -> Response:
+    return redirect(next) if page.account else sign_in_page(page, next)
+
+
+@router.post("/sign-in")
+async def sign_in(
+    service: TheService,
+    page: ThisPage,
+    username: Field = "",
+    password: Field = "",
+    next: Field = "/",
+    code: Field = "",
+) -> Response:
+    """`code` is an answer that was submitted while signed out."""
+    page.request.state.code = code
+    try:
+        service.throttle.count_try(username)
+        secret = await passwords.in_turn(
+            lambda: sign_ins.with_password(service.database, username, password)
+        )
+    except Refusal as refusal:
+        return sign_in_page(page, next, refusal, username=username, code=code)
+    service.throttle.forgive(username)
+    # On 307 the browser posts this form again, now to the exercise, which takes the code from it.
+    return signed_in(page.request, redirect(next, 307 if code else 303), secret)
+
+
+@router.post("/sign-out")
+def sign_out(service: TheService, request: Request) -> Response:
+    with service.database.write() as session:
+        sign_ins.end(session, request.cookies.get(SIGN_IN_COOKIE, ""))
+    response = redirect("/")
+    response.delete_cookie(SIGN_IN_COOKIE)
+    return response
+
+
+def sign_in_page(
+    page: Page, next: str, refusal: Refusal | None = None, *, username: str = "", code: str = ""
+) -> Response:
+    return page.render("sign_in.html", refusal, next=next, username=username, code=code)
+
+
+def ask_to_sign_in(page: Page) -> Response:
+    return redirect(f"/sign-in?{urlencode({'next': page.address})}")
+
+
+def signed_in(request: Request, response: Response, secret: str) -> Response:
+    set_cookie(request, response, SIGN_IN_COOKIE, secret, int(sign_ins.LIFETIME.total_seconds()))
+    return response

@@ -1,0 +1,51 @@
+"""Submitting from the exercise page, and the report."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from app.errors import N_, Refusal
+from app.models import Person
+from app.web.dependencies import TheService
+from app.web.pages.exercises import exercise_page
+from app.web.pages.page import ThisPage
+from app.web.pages.sign_in import ask_to_sign_in, sign_in_page
+from app.web.security import redirect
+from grader.report import explain
+
+router = APIRouter()
+
+WAIT_SECONDS = 3
+
+
+async def _typed_code(request: Request, code: Annotated[str, Form()] = "") -> str:
+    request.state.code = code  # Whatever fails from here on, the error page can hand it back.
+    return code
+
+
+@router.post("/exercises/{slug}")
+def submit(
+    code: Annotated[str, Depends(_typed_code)], service: TheService, page: ThisPage, slug: str
+) -> Response:
+    if page.account is None:
+        message = N_("Sign in to submit. Your code is kept, and is sent as soon as you do.")
+        return sign_in_page(page, page.address, Refusal(403, "signed-out", message), code=code)
+    try:
+        with service.database.write() as session:
+            id = service.submit(session, page.account.person_id, slug, code)
+    except Refusal as refusal:
+        return exercise_page(service, page, slug, code, refusal)
+    return redirect(f"/submissions/{id}")
+
+
+@router.get("/submissions/{id}")
+async def show_submission(service: TheService, page: ThisPage, id: str) -> Response:
+    if page.account is None:
+        return ask_to_sign_in(page)
+    owner = Person.id == page.account.person_id
+    submission, exercise = await service.outcome(id, owner, WAIT_SECONDS)
+    report = explain(submission.verdict, exercise, page.language) if submission.verdict else None
+    return await run_in_threadpool(
+        page.render, "submission.html", exercise=exercise, code=submission.code, report=report
+    )

@@ -1,0 +1,110 @@
+"""Every error as problem+json (RFC 9457), or as a page when a browser asked for one."""
+
+import logging
+from collections.abc import Sequence
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from sqlalchemy.exc import OperationalError
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.errors import N_, Refusal
+from app.web.pages.page import error_page
+
+log = logging.getLogger(__name__)
+
+MEDIA_TYPE = "application/problem+json"
+BODY_TOO_LARGE = Refusal(413, "body-too-large", N_("The request is larger than its limit."))
+
+
+class Failure(BaseModel):
+    """An RFC 9457 problem document."""
+
+    title: str
+    status: int
+    code: str = Field(description="A stable name for the cause.", examples=["no-such-exercise"])
+    detail: str
+    errors: dict[str, str] = Field({}, description="What is wrong with each invalid field.")
+
+
+def install(application: FastAPI) -> None:
+    for kind in (Refusal, HTTPException, RequestValidationError, OperationalError, Exception):
+        application.add_exception_handler(kind, _handle)
+
+
+class BodyLimitProblem:
+    """Starlette's body limit answers in plain text, past every handler. This rewords it."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        too_large = False
+
+        async def send_unless_too_large(message: Message) -> None:
+            nonlocal too_large
+            if message["type"] == "http.response.start" and message["status"] == 413:
+                too_large = Headers(scope=message).get("Content-Type", "").startswith("text/plain")
+            if not too_large:
+                await send(message)
+
+        await self._app(scope, receive, send_unless_too_large)
+        if too_large:
+            await _respond(Request(scope), BODY_TOO_LARGE)(scope, receive, send)
+
+
+async def _handle(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        # The input is not echoed: it may be huge, or not encodable.
+        fields = {_field_name(item["loc"]): item["msg"] for item in error.errors()}
+        message = N_("The request is not valid. %(fields)s")
+        summary = "; ".join(f"{name}: {fault}" for name, fault in fields.items())
+        return _respond(request, Refusal(422, "invalid-request", message, fields=summary), fields)
+    if isinstance(error, OperationalError):
+        log.error("The database failed: %s", error.orig)
+    return _respond(request, _as_refusal(error))
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case HTTPException(status_code=404):
+            return Refusal(404, "not-found", N_("There is nothing at this address."))
+        case HTTPException(status_code=405):
+            message = N_("This address does not take that method.")
+            return Refusal(405, "method-not-allowed", message, headers=error.headers)
+        case HTTPException(status_code=413):
+            return BODY_TOO_LARGE
+        case HTTPException():
+            return Refusal(error.status_code, "unreadable", N_("The request could not be read."))
+        case OperationalError():
+            message = N_("The database is not available just now. Try again shortly.")
+            return Refusal(503, "database-unavailable", message, headers={"Retry-After": "5"})
+        case _:
+            message = N_("Something went wrong on our side.")
+            # uvicorn logs the exception and drops the connection, so the client must not reuse it.
+            return Refusal(500, "our-fault", message, headers={"Connection": "close"})
+
+
+def _field_name(location: Sequence[object]) -> str:
+    return ".".join(map(str, location)).encode(errors="replace").decode()
+
+
+def _respond(request: Request, refusal: Refusal, fields: dict[str, str] | None = None) -> Response:
+    wants_page = "text/html" in request.headers.get("Accept", "")
+    if wants_page and not request.scope["path"].startswith("/api/"):
+        return error_page(request, refusal)
+    failure = Failure(
+        title=HTTPStatus(refusal.status).phrase,
+        status=refusal.status,
+        code=refusal.code,
+        detail=str(refusal),
+        errors=fields or {},
+    )
+    body = failure.model_dump_json(exclude_defaults=True)
+    return Response(body, refusal.status, refusal.headers, MEDIA_TYPE)

@@ -1,0 +1,68 @@
+"""Runs the application under uvicorn."""
+
+import asyncio
+import logging
+import socket
+
+import uvicorn
+
+from app.errors import OperatorError
+from app.service import Service
+from app.web.application import create_application
+
+
+class Server(uvicorn.Server):
+    def __init__(self, service: Service) -> None:
+        application = create_application(service)
+        super().__init__(
+            uvicorn.Config(
+                application,
+                log_config=None,
+                lifespan="off",
+                ws="none",
+                server_header=False,
+                timeout_graceful_shutdown=5,
+            )
+        )
+        self._dispatcher = service.dispatcher
+        access_log = logging.getLogger("uvicorn.access")
+        access_log.setLevel(logging.INFO)
+        access_log.addFilter(_drop_query)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # First, or requests that wait for a verdict would hold up the shutdown.
+        await asyncio.to_thread(self._dispatcher.close)
+        await super().shutdown(sockets)
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """Takes the port before the slow parts start, so that a clash is reported at once."""
+    try:
+        family, kind, protocol, _, address = socket.getaddrinfo(
+            host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
+        )[0]
+        listener = socket.socket(family, kind, protocol)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", "not a host name")
+        raise OperatorError(
+            f"Cannot listen on {host}:{port} ({cause}). Choose another with --host or --port."
+        ) from error
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    """An address that a browser on this host can open."""
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _drop_query(record: logging.LogRecord) -> bool:
+    """One-time links carry their secret in the query, so no query is logged."""
+    if isinstance(record.args, tuple):
+        record.args = tuple(
+            part.partition("?")[0] if isinstance(part, str) else part for part in record.args
+        )
+    return True
