@@ -1,9 +1,11 @@
 """Connections, transactions and migration, on SQLite or PostgreSQL."""
 
+import asyncio
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TypeVar
 
@@ -31,6 +33,7 @@ class Database:
         # Parameters hold learners' code and password hashes, which must stay out of the log.
         self.engine = create_engine(url, hide_parameters=True)
         self._writer = self.engine.execution_options(writes=True)
+        self._write_threads = ThreadPoolExecutor(4, thread_name_prefix="writes")
         self._turn_to_write: AbstractContextManager[object] = nullcontext()
         if self.engine.name == "sqlite":
             event.listen(self.engine, "connect", _configure_sqlite)
@@ -61,6 +64,14 @@ class Database:
         with self.write() as session:
             return work(session)
 
+    async def write_in_turn(self, work: Callable[[Session], T]) -> T:
+        """`write_racing` on threads of its own, so a surge of writes leaves pages their threads."""
+        return await asyncio.wrap_future(self._write_threads.submit(self.write_racing, work))
+
+    def close(self) -> None:
+        self._write_threads.shutdown()
+        self.engine.dispose()
+
     def migrate(self) -> None:
         """Brings the schema up to date, in one transaction that other processes wait for."""
         with _migration(self._writer) as connection:
@@ -84,7 +95,7 @@ def open_database(settings: Settings) -> Iterator[Database]:
     try:
         yield database
     finally:
-        database.engine.dispose()
+        database.close()
 
 
 def alembic_config(connection: Connection) -> Config:

@@ -2,13 +2,13 @@
 
 import logging
 
-from grader.grading import Grader
 from sqlalchemy import select, update
 
 from app.catalogue import Catalogue
 from app.database import Database
 from app.models import Submission, now
 from app.submissions import UNFINISHED
+from grader.grading import Grader
 from grader.verdict import Verdict
 
 log = logging.getLogger(__name__)

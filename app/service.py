@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from grader.grading import Grader
 from sqlalchemy import ColumnElement, event
 from sqlalchemy.orm import Session
 
@@ -17,6 +16,7 @@ from app.database import Database
 from app.dispatcher import Dispatcher
 from app.models import Submission
 from grader.exercise import Exercise
+from grader.grading import Grader
 
 
 @dataclass(frozen=True)

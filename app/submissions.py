@@ -4,13 +4,13 @@ import math
 import re
 from datetime import timedelta
 
-from grader.grading import MAX_SOURCE_BYTES
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session, contains_eager
 
 from app.catalogue import Version
 from app.errors import N_, Refusal
 from app.models import ExerciseEntry, ExerciseVersion, Person, Submission, now
+from grader.grading import MAX_SOURCE_BYTES
 from grader.text import normalize
 
 MAX_UNFINISHED = 3

@@ -5,12 +5,12 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
-from grader.grading import MAX_SOURCE_BYTES
 from starlette.types import ASGIApp
 
 from app.service import Service
 from app.web import api, health, pages, problems
 from app.web.security import SecurityHeaders
+from grader.grading import MAX_SOURCE_BYTES
 
 MAX_BODY_BYTES = 8 * MAX_SOURCE_BYTES  # JSON or a form may spell one byte of source with six.
 

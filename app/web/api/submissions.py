@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Response
-from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
@@ -81,7 +80,7 @@ async def create_submission(
 
         return idempotency.once(session, caller, key, body, create)
 
-    id = await run_in_threadpool(service.database.write_racing, store)
+    id = await service.database.write_in_turn(store)
     response.headers["Location"] = f"/api/v1/submissions/{id}"
     await service.dispatcher.wait(id, min(wait, MAX_WAIT_SECONDS))
     return await get_submission(service, caller, language, id)

@@ -25,17 +25,19 @@ async def _typed_code(request: Request, code: Annotated[str, Form()] = "") -> st
 
 
 @router.post("/exercises/{slug}")
-def submit(
+async def submit(
     code: Annotated[str, Depends(_typed_code)], service: TheService, page: ThisPage, slug: str
 ) -> Response:
     if page.account is None:
         message = N_("Sign in to submit. Your code is kept, and is sent as soon as you do.")
         return sign_in_page(page, page.address, Refusal(403, "signed-out", message), code=code)
+    person_id = page.account.person_id
     try:
-        with service.database.write() as session:
-            id = service.submit(session, page.account.person_id, slug, code)
+        id = await service.database.write_in_turn(
+            lambda session: service.submit(session, person_id, slug, code)
+        )
     except Refusal as refusal:
-        return exercise_page(service, page, slug, code, refusal)
+        return await run_in_threadpool(exercise_page, service, page, slug, code, refusal)
     return redirect(f"/submissions/{id}")
 
 
