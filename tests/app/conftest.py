@@ -1,0 +1,38 @@
+import asyncio
+
+import pytest
+
+from app.grading import unfinished
+from tests.app.sites import serving
+
+
+@pytest.fixture(scope="session")
+def shared_site(grader, tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("data"), grader) as site:
+        yield site
+
+
+@pytest.fixture
+def site(shared_site):
+    """One server for many tests. Each has its own token or account, and an empty queue."""
+    yield shared_site
+    for id in unfinished(shared_site.service.database):
+        asyncio.run(shared_site.service.dispatcher.wait(id, 60))
+
+
+@pytest.fixture
+def api(site):
+    with site.api() as client:
+        yield client
+
+
+@pytest.fixture
+def visitor(site):
+    with site.visitor() as client:
+        yield client
+
+
+@pytest.fixture
+def learner(site):
+    with site.learner() as client:
+        yield client

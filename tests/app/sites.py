@@ -1,0 +1,157 @@
+"""Real servers to test against: in a thread, where faults can be injected, or as a process."""
+
+import os
+import re
+import secrets
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from app import tokens
+from app.accounts import register, sign_ins
+from app.database import open_database
+from app.service import Service, open_service
+from app.settings import Settings
+from app.web.pages.page import SIGN_IN_COOKIE
+from app.web.server import Server, address_of, bind
+from grader.exercise import Exercise, bundled
+from grader.verdict import Verdict
+
+ROOT = Path(__file__).parents[2]
+SOFTMAX = Exercise.from_folder(bundled()["softmax"])
+PASSWORD = "doğru at pil zımba"
+
+RIGHT = """\
+import numpy as np
+
+def softmax(logits):
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    powers = np.exp(shifted)
+    return powers / powers.sum(axis=1, keepdims=True)
+"""
+GLOBAL_MAX = RIGHT.replace("max(axis=1, keepdims=True)", "max()")
+
+
+class Saboteur:
+    """The real grader, which a test can hold up or make fail."""
+
+    def __init__(self, grader):
+        self.slots = grader.slots
+        self.prepare = grader.prepare
+        self.faults = []
+        self._grader = grader
+        self._free = threading.Event()
+        self._free.set()
+
+    @contextmanager
+    def held(self):
+        self._free.clear()
+        try:
+            yield
+        finally:
+            self._free.set()
+
+    def grade(self, exercise, code):
+        self._free.wait()
+        if not self.faults:
+            return self._grader.grade(exercise, code)
+        fault = self.faults.pop()
+        if isinstance(fault, Exception):
+            raise fault
+        return Verdict.our_fault(fault)
+
+
+class Client(httpx.Client):
+    def __init__(self, url, token=None, **options):
+        # No certificates to load and no proxy: it only ever talks to a test's own server.
+        super().__init__(base_url=url, timeout=90, verify=False, trust_env=False, **options)
+        if token:
+            self.headers["Authorization"] = f"Bearer {token}"
+
+    def submit(self, code=RIGHT, learner="ada", wait=60, headers=None, **params):
+        body = {"exercise": "softmax", "code": code, "learner": learner}
+        params["wait"] = wait
+        return self.post("/api/v1/submissions", json=body, params=params, headers=headers)
+
+    def fetch(self, id, wait=60, **params):
+        return self.get(f"/api/v1/submissions/{id}", params={"wait": wait, **params})
+
+
+@dataclass
+class Site:
+    url: str
+    service: Service
+    grader: Saboteur
+
+    def api(self):
+        """A client with a token of its own."""
+        with self.service.database.write() as session:
+            return Client(self.url, tokens.create(session, "test"))
+
+    def visitor(self, **options):
+        return Client(self.url, headers={"Accept": "text/html"}, **options)
+
+    def learner(self):
+        """A signed-in visitor with an account of their own."""
+        account = register.draft(f"learner-{secrets.token_hex(4)}", PASSWORD)
+        with self.service.database.write() as session:
+            register.add(session, account)
+            secret = sign_ins.start(session, account.person_id)
+        client = self.visitor(cookies={SIGN_IN_COOKIE: secret}, follow_redirects=True)
+        client.username = account.username
+        return client
+
+
+@contextmanager
+def serving(data_dir, real_grader, exercises=(SOFTMAX,)):
+    grader = Saboteur(real_grader)
+    with (
+        bind("127.0.0.1", 0) as listener,
+        open_database(Settings(data_dir=data_dir)) as database,
+        open_service(database, grader, exercises) as service,
+    ):
+        server = Server(service)
+        listener.listen()
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            yield Site(address_of(listener), service, grader)
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def start(data_dir, *arguments, settings=None, **streams):
+    """`ndkata ARGUMENTS` as a process."""
+    environment = {**os.environ, "NDKATA_DATA_DIR": str(data_dir), **(settings or {})}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
+    command = [sys.executable, "-m", "app", *arguments]
+    return subprocess.Popen(command, cwd=ROOT, env=environment, text=True, **streams)
+
+
+def run(data_dir, *arguments, settings=None):
+    process = start(data_dir, *arguments, settings=settings)
+    output, errors = process.communicate(timeout=120)
+    return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+
+
+@contextmanager
+def serving_process(data_dir, log):
+    """`ndkata serve`, once it listens, with its address as `url`."""
+    with log.open("a") as errors, start(data_dir, "serve", "--port", "0", stderr=errors) as process:
+        try:
+            process.url = printed_address(process)
+            assert process.url, log.read_text()
+            yield process
+        finally:
+            process.terminate()
+
+
+def printed_address(process):
+    found = re.search(r"http://\S+", process.stdout.readline())
+    return found and found[0]

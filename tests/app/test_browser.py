@@ -1,0 +1,69 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.app.sites import GLOBAL_MAX, PASSWORD, RIGHT, SOFTMAX, printed_address, serving_process
+from tests.support import need
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    need(path, "Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.mark.usefixtures("grader")
+def test_a_first_run_goes_from_the_setup_link_through_a_named_mistake_to_a_pass(browser, tmp_path):
+    page = browser.new_page(locale="en-GB")
+    complaints = []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", complaints.append)
+    with serving_process(tmp_path / "data", tmp_path / "log") as server:
+        page.goto(printed_address(server))
+        page.get_by_label("Username").fill("ada")
+        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_role("button", name="Create the administrator").click()
+        page.get_by_role("link", name=SOFTMAX.manifest.title["en"]).click()
+
+        page.get_by_label("Your code").fill(GLOBAL_MAX)
+        page.get_by_role("button", name="Submit").click()
+        mistake = page.locator(".mistake")
+        expect(mistake.locator("h2")).to_have_text(SOFTMAX.mistakes["global-max"].title["en"])
+        expect(mistake.locator("mark")).to_contain_text("logits.max()")
+        expect(mistake.locator(".grid")).to_have_count(3)
+        expect(mistake.locator(".wrong").first).to_have_text("✗ nan", ignore_case=True)
+
+        page.get_by_label("Your code").fill(RIGHT)
+        page.keyboard.press("Control+Enter")
+        expect(page.locator(".status-passed .score")).to_contain_text("100%")
+    assert complaints == []
+
+
+def test_a_signed_out_learner_submits_in_turkish_on_a_phone_without_javascript(
+    browser, site, learner
+):
+    phone = {"width": 390, "height": 800}
+    page = browser.new_page(locale="tr-TR", java_script_enabled=False, viewport=phone)
+    page.goto(f"{site.url}/exercises/softmax")
+    page.get_by_label("Kodun").fill(GLOBAL_MAX)
+    page.get_by_role("button", name="Giriş yap ve gönder").click()
+    page.get_by_label("Kullanıcı adı").fill(learner.username)
+    page.get_by_label("Parola").fill(PASSWORD)
+    page.get_by_role("button", name="Giriş yap ve gönder").click()
+    expect(page.locator(".mistake > h2")).to_have_text(SOFTMAX.mistakes["global-max"].title["tr"])
+    assert page.evaluate("document.documentElement.scrollWidth") == phone["width"]
+
+
+def test_edits_outlast_a_change_of_language_and_are_marked_as_not_submitted(browser, site):
+    page = browser.new_page(locale="en-GB")
+    page.goto(f"{site.url}/exercises/softmax")
+    page.get_by_label("Your code").fill(RIGHT)
+    page.get_by_role("button", name="Türkçe").click()
+    expect(page.get_by_label("Kodun")).to_have_value(RIGHT)
+    expect(page.get_by_text("Bu değişiklikler gönderilmedi.")).to_be_visible()

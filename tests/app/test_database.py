@@ -1,0 +1,51 @@
+import stat
+from datetime import UTC, datetime, timedelta, timezone
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import select, text
+
+from app.database import open_database
+from app.errors import OperatorError
+from app.models import Base, Person
+from app.settings import Settings
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return Settings(data_dir=tmp_path / "new % folder?")
+
+
+def test_the_migrations_build_what_the_models_describe(settings):
+    with open_database(settings) as database, database.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_commits_are_durable_and_references_are_checked(settings):
+    with open_database(settings) as database, database.read() as session:
+        names = ("journal_mode", "synchronous", "foreign_keys")
+        assert [session.scalar(text(f"PRAGMA {name}")) for name in names] == ["wal", 2, 1]
+
+
+def test_only_the_owner_can_read_the_data(settings):
+    with open_database(settings) as database, database.write() as session:
+        session.add(Person())
+        session.flush()
+        paths = [settings.data_dir, *settings.data_dir.iterdir()]
+        assert {stat.S_IMODE(path.stat().st_mode) for path in paths} == {0o700, 0o600}
+
+
+def test_a_time_comes_back_as_the_same_moment_in_utc(settings):
+    in_istanbul = datetime(2026, 12, 31, 23, 59, tzinfo=timezone(timedelta(hours=3)))
+    with open_database(settings) as database, database.write() as session:
+        session.add(Person(created_at=in_istanbul))
+        stored = session.scalar(select(Person.created_at))
+    assert (stored, stored.tzinfo) == (in_istanbul, UTC)
+
+
+def test_a_database_from_a_newer_release_is_left_alone(settings):
+    with open_database(settings) as database, database.write() as session:
+        session.execute(text("UPDATE alembic_version SET version_num = 'future'"))
+    with pytest.raises(OperatorError, match="newer ndkata"), open_database(settings):
+        pass
