@@ -11,12 +11,13 @@ from pydantic import ValidationError
 
 from grader.exercise import Exercise, ExerciseError
 from grader.text import normalize
-from grader.verdict import Message, Stop, Verdict
+from grader.verdict import Verdict
 from sandbox.errors import SandboxFault
 from sandbox.inside.remote import WALL_SECONDS_PER_CPU_SECOND
 from sandbox.pool import BackendName, open_sandbox
 
 MAX_SOURCE_BYTES = 128 * 1024
+TOO_LONG = Verdict.unreadable("too-long", kib=str(MAX_SOURCE_BYTES >> 10))
 MAX_VERDICT_BYTES = 2 * 2**20
 # What an exercise's own code may use for a job, beside the submission's limit.
 CHECKS_CPU_SECONDS = 20
@@ -46,7 +47,7 @@ class Grader:
         progress: Callable[[str], None] = log.info,
     ) -> None:
         self._ceiling = ceiling or Ceiling()
-        self._sandbox = open_sandbox(
+        self.sandbox = open_sandbox(
             backend,
             modules=["grader.kit", "grader.inside"],
             slots=slots,
@@ -54,8 +55,8 @@ class Grader:
             memory_mib=self._ceiling.memory_mib,
             progress=progress,
         )
-        self.backend = self._sandbox.backend
-        self.slots = self._sandbox.slots
+        self.backend = self.sandbox.backend
+        self.slots = self.sandbox.slots
         self._prepared: OrderedDict[str, _Prepared] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -66,7 +67,7 @@ class Grader:
         self.close()
 
     def close(self) -> None:
-        self._sandbox.close()
+        self.sandbox.close()
 
     def prepare(self, exercise: Exercise) -> bytes:
         """Studies this version of the exercise, once. Raises ExerciseError or SandboxFault.
@@ -86,8 +87,7 @@ class Grader:
     def grade(self, exercise: Exercise, code: str) -> Verdict:
         """Never raises: a fault of ours or of the exercise comes back as status `internal`."""
         if len(code.encode("utf-8", "replace")) > MAX_SOURCE_BYTES:
-            too_long = Message(code="too-long", params={"kib": str(MAX_SOURCE_BYTES >> 10)})
-            return Verdict(status="error", problem=Stop(message=too_long))
+            return TOO_LONG
         try:
             limits = self._limits(exercise)
             job = {"prepared": self.prepare(exercise), "source": normalize(code), "limits": limits}
@@ -127,7 +127,7 @@ class Grader:
         entry = f"grader.inside.{job_name}:run"
         cpu_seconds = CHECKS_CPU_SECONDS + solution_seconds
         wall_seconds = 2 * CHECKS_CPU_SECONDS + solution_seconds * WALL_SECONDS_PER_CPU_SECOND
-        return self._sandbox.run(entry, job, cpu_seconds, wall_seconds)
+        return self.sandbox.run(entry, job, cpu_seconds, wall_seconds)
 
 
 class _Prepared:

@@ -1,8 +1,9 @@
 """The schema of exercise.toml."""
 
+import sys
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, field_validator
 
 from grader.text import Text
 from grader.verdict import Model
@@ -18,6 +19,13 @@ class Rules(Model):
     no_loop_over_n: list[str] = []
     imports: list[Name] = ["stdlib", "numpy"]
     penalty: float = Field(0.25, gt=0, le=1)
+
+    @field_validator("imports")
+    @classmethod
+    def _in_the_sandbox(cls, names: list[str]) -> list[str]:
+        if absent := set(names) - {"stdlib", "numpy", *sys.stdlib_module_names}:
+            raise ValueError(f"the sandbox has only NumPy and the standard library, not {absent}")
+        return names
 
 
 class Limits(Model):

@@ -63,6 +63,11 @@ def say(message: Message, language: Language) -> str:
     return f"{pick(message.text, language)} {ours}".strip()
 
 
+def percent(score: float) -> int:
+    """Only full marks are 100, and only no marks are 0."""
+    return min(max(round(100 * score), 1), 99) if 0 < score < 1 else round(100 * score)
+
+
 def explain(verdict: Verdict, exercise: Exercise, language: Language) -> Report:
     """Words `verdict`, which the same version of `exercise` gave."""
 

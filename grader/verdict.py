@@ -98,5 +98,9 @@ class Verdict(Model):
         return self.status == "passed"
 
     @classmethod
+    def unreadable(cls, code: str, **params: str) -> "Verdict":
+        return cls(status="error", problem=Stop(message=Message(code=code, params=params)))
+
+    @classmethod
     def our_fault(cls, fault: str) -> "Verdict":
         return cls(status="internal", problem=Stop(message=Message(code="our-fault")), fault=fault)

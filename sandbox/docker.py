@@ -55,6 +55,9 @@ class DockerSlot:
         self._unread -= len(data)
         return data
 
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
     def kill(self) -> None:
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)

@@ -25,7 +25,11 @@ class KernelSlot:
             start_new_session=True,
         )
         assert self._process.stdin and self._process.stdout
-        self.channel = Channel.over(self._process.stdout.fileno(), self._process.stdin.fileno())
+        self._output_fd = self._process.stdout.fileno()
+        self.channel = Channel.over(self._output_fd, self._process.stdin.fileno())
+
+    def fileno(self) -> int:
+        return self._output_fd
 
     def kill(self) -> None:
         self._process.kill()

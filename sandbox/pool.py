@@ -2,6 +2,7 @@
 
 import logging
 import os
+import selectors
 import threading
 import time
 from collections import deque
@@ -93,16 +94,19 @@ class Sandbox:
 
     def _take(self, wall_seconds: float) -> Slot:
         with self._changed:
-            while not self._idle or self._closed.is_set():
-                if self._closed.is_set():
-                    raise SandboxFault("the sandbox is closed")
-                if self._start_failure and not self._deadlines:
+            while not self._closed.is_set():
+                if self._idle:
+                    # The slot that has rested longest is the likeliest to have forked its pair.
+                    slot = self._idle.popleft()
+                    if _is_quiet(slot):
+                        self._deadlines[slot] = time.monotonic() + wall_seconds
+                        return slot
+                    self._replacer.submit(self._add_slot, replacing=slot)
+                elif self._start_failure and not self._deadlines:
                     raise SandboxFault(self._start_failure)
-                self._changed.wait()
-            # The slot that has rested longest is the likeliest to have forked its next pair.
-            slot = self._idle.popleft()
-            self._deadlines[slot] = time.monotonic() + wall_seconds
-            return slot
+                else:
+                    self._changed.wait()
+        raise SandboxFault("the sandbox is closed")
 
     def _release(self, slot: Slot, reusable: bool) -> None:
         with self._changed:
@@ -165,6 +169,13 @@ class Sandbox:
                         slot.kill()
 
 
+def _is_quiet(slot: Slot) -> bool:
+    """An idle slot with something to read has died, or its last job left words behind."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(slot, selectors.EVENT_READ)
+        return not selector.select(0)
+
+
 def open_sandbox(
     backend: BackendName = "auto",
     *,
@@ -185,7 +196,10 @@ def open_sandbox(
 
         return DockerBackend(modules, base_image, memory_mib, progress)
 
-    backends = {"docker": docker, "kernel": lambda: KernelBackend(modules, memory_mib)}
+    def kernel() -> Backend:
+        return KernelBackend(modules, memory_mib)
+
+    backends = {"docker": docker, "kernel": kernel}
     reasons = []
     for name in backends if backend == "auto" else [backend]:
         try:

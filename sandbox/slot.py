@@ -10,6 +10,9 @@ class Slot(Protocol):
 
     channel: Channel
 
+    def fileno(self) -> int:
+        """The descriptor that its output arrives on."""
+
     def kill(self) -> None:
         """Makes a read or write that another thread is blocked in fail."""
 

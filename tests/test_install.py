@@ -16,9 +16,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from sandbox.errors import SandboxUnavailable
-from sandbox.kernel import KernelBackend
-from sandbox.pool import Sandbox
+from tests.conftest import need_backend
 from tests.support import need
 
 ROOT = Path(__file__).parent.parent
@@ -129,10 +127,7 @@ def git_url(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["wheel", "git_url"])
 def installed(request, tmp_path_factory):
-    try:
-        Sandbox(KernelBackend(packages=[]), slots=1).close()
-    except SandboxUnavailable as error:
-        need(False, f"no kernel sandbox: {error}")
+    need_backend("kernel")
     source = request.getfixturevalue(request.param)
     venv = tmp_path_factory.mktemp("venv")
     run(*UV, "venv", "--python", sys.executable, venv)

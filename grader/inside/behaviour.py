@@ -58,12 +58,7 @@ def outcome(case: Case) -> Outcome | None:
     if error:
         return Outcome(True, 0, f"{error.kind}: {re.sub(r'[^A-Za-z ]', '', error.message)}")
     value = failure.values[0] if failure.values else case.reply.value
-    broken = not failure.difference.is_in_values or failure.difference.params.get("actual") in (
-        "nan",
-        "inf",
-        "-inf",
-    )
-    return Outcome(broken, case.expectations_met, value)
+    return Outcome(not failure.difference.is_in_finite_values, case.expectations_met, value)
 
 
 class Behaviours:
@@ -86,7 +81,7 @@ class Behaviours:
         self.variants.append((tuple(edits), frozenset(sound_on)))
 
     def diagnose(self, cases: Sequence[Case], tolerance: Tolerance) -> list[Named]:
-        """Each function is matched by itself, so an unknown mistake in one hides none in another."""
+        """Matches each function by itself: an unknown mistake in one hides none in another."""
         alike = Tolerance(max(tolerance.relative, ALIKE_RELATIVE), tolerance.absolute)
         by_subject = defaultdict(list)
         for case in cases:
@@ -102,7 +97,7 @@ class Behaviours:
         fitting = dict.fromkeys(range(len(self.variants)), 0)
         for case in cases:
             seen, nearly_right = outcome(case), _nearly_right(case, alike)
-            still_fitting = {}
+            still_fitting: dict[int, int] = {}
             for packed, group in self.table.get(case.key, {}).items():
                 candidates = [index for index in group if index in fitting]
                 if not candidates:
@@ -120,14 +115,12 @@ class Behaviours:
         return fitting
 
     def _simplest(self, fitting: dict[int, int]) -> list[Variant]:
+        """An exact fit beats a loose one; after that, the fewer mistakes the better."""
         ranked = defaultdict(list)
         for index, loose_fits in fitting.items():
             variant = Variant(*self.variants[index])
-            ranked[len(variant.ids), loose_fits, len(variant.edits)].append(variant)
-        best = min(ranked, default=(0, 0, 0))
-        return [
-            variant for rank in sorted(ranked) if rank[:2] == best[:2] for variant in ranked[rank]
-        ]
+            ranked[loose_fits > 0, len(variant.ids), loose_fits].append(variant)
+        return ranked[min(ranked)] if ranked else []
 
     def _name(self, variants: list[Variant], cases: list[Case]) -> list[Named]:
         """Where explanations tie, only what they share is named."""
@@ -166,6 +159,6 @@ def _same(seen: Outcome, known: Outcome, alike: Tolerance) -> bool:
 def _alike(actual: Any, expected: Any, alike: Tolerance) -> bool:
     """A list in place of an array is a fault of its own, and must not hide the others."""
     if isinstance(actual, list) and isinstance(expected, np.ndarray):
-        with suppress(ValueError):
+        with suppress(ValueError, TypeError, MemoryError):
             actual = np.array(actual)
     return difference(actual, expected, alike) is None

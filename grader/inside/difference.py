@@ -1,6 +1,8 @@
 """What differs between two values: first type, then shape, then the entries."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,10 +22,16 @@ class Difference:
     code: str | None
     """A message in messages.toml."""
     params: dict[str, str] = field(default_factory=dict)
+    details: "Callable[[], Difference] | None" = None
+    """Few differences are ever shown, so the slow part of describing one waits here."""
 
     @property
-    def is_in_values(self) -> bool:
-        return self.code in (None, "value", "entry", "rounded", "precision")
+    def is_in_finite_values(self) -> bool:
+        return self.code in (None, "value", "entry")
+
+    def in_detail(self) -> "Difference":
+        details = self.details() if self.details else self
+        return Difference(details.code, {**self.params, **details.params})
 
 
 def difference(actual: Any, expected: Any, tolerance: Tolerance | None) -> Difference | None:
@@ -52,7 +60,11 @@ def difference(actual: Any, expected: Any, tolerance: Tolerance | None) -> Diffe
 def wrong_cells(actual: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> np.ndarray:
     if expected.dtype.kind not in "fc":
         return np.asarray(actual != expected)
-    return ~np.isclose(actual, expected, *tolerance, equal_nan=True)
+    if not np.isfinite(expected).all():
+        return np.asarray(~np.isclose(actual, expected, *tolerance, equal_nan=True))
+    # The same test in a fifth of the time.
+    allowed = tolerance.absolute + tolerance.relative * abs(expected)
+    return np.asarray(~(abs(actual - expected) <= allowed))
 
 
 def comparable(actual: np.ndarray, expected: np.ndarray) -> bool:
@@ -112,8 +124,14 @@ def _numbers(value: Any, reference: Any, tolerance: Tolerance | None) -> Differe
         return _differs(code, actual=actual.shape, expected=expected.shape)
     if tolerance is None:
         return _unusable(actual, expected)
+    if actual.dtype == expected.dtype and actual.tobytes() == expected.tobytes():
+        return None
     wrong = wrong_cells(actual, expected, tolerance)
-    return _entries(actual, expected, wrong) if wrong.any() else None
+    if not wrong.any():
+        return None
+    finite = actual.dtype.kind not in "fc" or np.isfinite(actual[wrong]).all()
+    details = partial(_entries, actual, expected, wrong)
+    return Difference("entry" if finite else "not-finite", details=details)
 
 
 def _unusable(actual: np.ndarray, expected: np.ndarray) -> Difference | None:

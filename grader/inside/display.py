@@ -24,7 +24,8 @@ def to_json(result: object) -> bytes:
 
 
 def message(difference: Difference, text: dict[str, str] | None = None) -> Json:
-    return {"code": difference.code, "params": difference.params, "text": text or {}}
+    detailed = difference.in_detail()
+    return {"code": detailed.code, "params": detailed.params, "text": text or {}}
 
 
 def evidence(session: Session, case: Case) -> Json:
@@ -79,7 +80,7 @@ def source_text(shown: Any, digits: int = _EXACT_DIGITS) -> str:
     budget = iter(range(MOST_ITEMS))
 
     def each(items: Any, write: Any) -> str:
-        parts = []
+        parts: list[str] = []
         for item in items:
             if next(budget, None) is None:
                 return ", ".join([*parts, "…"])

@@ -79,7 +79,8 @@ class _Grading:
         reply = self.remote.load(self.source, self.rules.declared["imports"], **self.limits)
         self.keep_output(reply.output)
         self.rules.see_imports(reply, hidden=False)
-        wanted, defined = self.session.functions, self.remote.names()
+        wanted = self.session.functions
+        defined = self.remote.names(wanted)
         missing = [name for name in wanted if name not in defined]
         self.loaded = reply.error is None
         if reply.error and not reply.forbidden:
@@ -94,8 +95,9 @@ class _Grading:
         for check in self.suite.shown:
             self.shown_cases[check] = self.run_check(check)
         self.rules.explain_change(self.session)
-        self.rules.look_for_loops(self.session)
-        self.loops_checked = True
+        if self.returned_once:
+            self.rules.look_for_loops(self.session)
+            self.loops_checked = True
         self.hiding = self.loaded
         for check in self.suite.hidden if self.loaded else ():
             self.run_check(check)
@@ -157,7 +159,8 @@ class _Grading:
                 evidence = display.evidence(self.session, case)
                 found.setdefault(id, _finding(id, evidence, marked_line(self.source, marks)))
         for id, proof in self.named.items():
-            found.setdefault(id, _finding(id, proof and display.evidence(self.session, proof)))
+            shown = display.evidence(self.session, proof) if proof else None
+            found.setdefault(id, _finding(id, shown))
         for id, breach in self.rules.broken.items():
             found.setdefault(id, _finding(id, breach))
         return list(found.values())

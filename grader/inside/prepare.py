@@ -40,7 +40,7 @@ def cases_of(suite: Suite, code: CodeType, checks: Sequence[Check], seconds: flo
         raise _too_slow(ended, seconds, code.co_filename, "solution.py", "checks.py") from None
 
 
-def _prepare(job: dict[str, Any]) -> tuple[object, ...]:
+def _prepare(job: dict[str, Any]) -> tuple[Any, ...]:
     settings, source = job["settings"], job["solution"]
     seconds = settings["limits"]["cpu_seconds"]
     checks, reference = compiled("checks.py", job["checks"]), compiled("solution.py", source)

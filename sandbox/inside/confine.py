@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pyseccomp as seccomp
 
 # Everything else fails with EPERM: sockets, new processes and threads, signals, ptrace, and every
 # way to change a file. The names that an architecture lacks are left out by libseccomp.
@@ -99,8 +100,6 @@ def _must(result: int) -> int:
 
 
 def _seccomp_program() -> bytes:
-    import pyseccomp as seccomp  # Fails at import where libseccomp is missing.
-
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     for name in ALLOWED_CALLS.split():
         rules.add_rule(seccomp.ALLOW, name)
@@ -117,11 +116,16 @@ def _seccomp_program() -> bytes:
         return file.read()
 
 
+def library_folders() -> list[str]:
+    """The standard library's own folder, then that of its compiled modules."""
+    extensions = [entry for entry in sys.path if entry.endswith("lib-dynload")]
+    return [str(Path(os.__file__).parent), *extensions]
+
+
 def _readable_paths() -> list[Path]:
     """NumPy and the standard library, but not their parents: exercises may be installed there."""
     numpy = Path(np.__file__).parent
-    library = Path(os.__file__).parent
-    extensions = [Path(entry) for entry in sys.path if entry.endswith("lib-dynload")]
+    library, *extensions = map(Path, library_folders())
     modules = [path for path in library.iterdir() if not path.name.endswith("-packages")]
     return [path for path in (numpy, *extensions, *modules) if path.exists()]
 

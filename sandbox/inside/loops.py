@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.inside.source import current_line
+from sandbox.inside.source import SOURCE_NAME, current_line
 
 SMALL_N, LARGE_N = 8, 1024
 # Lets through a branch taken only on large inputs, and a loop that halves its input.
@@ -38,6 +38,7 @@ class LoopWatch:
         self.runs: Counter[tuple[str, int]] = Counter()
         self.step = 0
         self.grown = False
+        self.open_frames = 0
         self.ignored_frame: FrameType | None = None
         self.audited = False
         self.builtins = {"map": _with_visible_callback(map)}
@@ -53,6 +54,7 @@ class LoopWatch:
         if baseline and self.grown:
             self.runs.clear()
         self.finding, self.line, self.grown = "none", None, not baseline
+        self.open_frames = 0
         _set_array_iterator(_iterate_visibly, _PYTHON_ITER)
         settrace(self.enter)
         self.step = -1 if baseline else 1
@@ -61,6 +63,8 @@ class LoopWatch:
         finally:
             self.step = 0
             settrace(None)
+            if self.open_frames and self.finding == "none":
+                self.finding = "tampered"
             _set_array_iterator(_array_iter, _ARRAY_ITER)
 
     def audit(self, event: str, details: object) -> None:
@@ -72,6 +76,8 @@ class LoopWatch:
             return None
         if frame.f_code.co_filename.endswith(_IGNORED_FILES):
             self.ignored_frame = frame
+        # A frame of the learner's whose return is never seen has had its tracing switched off.
+        self.open_frames += frame.f_code.co_filename == SOURCE_NAME
         return self.count
 
     def count(self, frame: FrameType, event: str, argument: object) -> Any:
@@ -81,8 +87,10 @@ class LoopWatch:
             if self.runs[place] > SPARE_RUNS:
                 self.finding, self.line = "loop", current_line(frame)
                 raise LoopFound
-        elif event == "return" and frame is self.ignored_frame:
-            self.ignored_frame = None
+        elif event == "return":
+            self.open_frames -= frame.f_code.co_filename == SOURCE_NAME and frame.f_trace_lines
+            if frame is self.ignored_frame:
+                self.ignored_frame = None
         return self.count
 
 

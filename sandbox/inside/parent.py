@@ -4,8 +4,11 @@ The checks process reads the job from standard input and writes the result to st
 itself. All that the parent ever learns of a job is how its two children ended.
 """
 
+import ast
 import gc
+import json
 import os
+import select
 import signal
 import sys
 import traceback
@@ -18,7 +21,7 @@ import numpy as np
 
 from sandbox.inside import solution
 from sandbox.inside.channel import Channel
-from sandbox.inside.confine import Walls
+from sandbox.inside.confine import Walls, library_folders
 from sandbox.inside.remote import ENDING, Remote
 from sandbox.inside.wire import decode, encode
 
@@ -27,6 +30,12 @@ PRELOADED = ("numpy.random", "numpy.linalg", "numpy.fft", "numpy.typing", "numpy
 CHECKS_MEMORY_MIB = 1024
 # Not 0, so that checks which call os._exit(0) are not taken to have answered.
 _READY_FOR_MORE = 64
+_REHEARSAL = """
+def rehearse(x):
+    y = np.exp(x - x.max(axis=1, keepdims=True))
+    wrong = ~(abs(y / np.sum(y, axis=0) - x) <= 1e-6 * abs(x))
+    return np.where(wrong, x, 0.0)[0], np.isfinite(y).all(), wrong.any(), np.argwhere(wrong)
+"""
 
 
 def serve(modules: list[str], memory_mib: int, need_landlock: bool) -> None:
@@ -49,30 +58,48 @@ def serve(modules: list[str], memory_mib: int, need_landlock: bool) -> None:
 def _warm_up() -> None:
     # BLAS maps its buffer on first use and aborts if a memory limit refuses it.
     np.linalg.inv(np.ones((200, 200)) @ np.eye(200) + np.eye(200))
+    # What NumPy and Python set up on first use is then inherited, not redone in every child.
+    for _ in range(20):
+        _rehearse()
     repr(np.ones((2, 2)))
     np.random.seed(0)
+    # Other installed packages must look absent, not forbidden: NumPy tries some that are optional.
+    sys.path[:] = library_folders()
     # A child may not list these folders, so the import system must already know what they hold.
     with suppress(ImportError):
         import_module("no_such_module")
+
+
+def _rehearse() -> None:
+    """Does what most jobs do. Half of a job's time is the first touch of inherited pages."""
+    namespace: dict[str, Any] = {"np": np}
+    exec(compile(ast.parse(_REHEARSAL), "<rehearsal>", "exec"), namespace)
+    sample = np.random.default_rng([0, 1]).normal(size=(4, 3))
+    reply = decode(encode({"value": namespace["rehearse"](sample)}))
+    json.dumps([f"{cell:.6g}" for cell in reply["value"][0].tolist()])
 
 
 def _run_job(walls: Walls, null_fd: int) -> bool:
     calls_in, calls_out = os.pipe()
     replies_in, replies_out = os.pipe()
     ending_in, ending_out = os.pipe()
+    job_is_waiting = bool(select.select([0], [], [], 0)[0])
 
-    def run_solution() -> int:
+    def settle_in(*keep_fds: int) -> None:
         for fd in (0, 1, 2):
             os.dup2(null_fd, fd)
-        walls.enter(keep_fds=(calls_in, replies_out))
+        walls.enter(keep_fds)
+        if not job_is_waiting:
+            _rehearse()
+
+    def run_solution() -> int:
+        settle_in(calls_in, replies_out)
         solution.serve(Channel.over(calls_in, replies_out), walls)
         return 0
 
     def run_checks() -> int:
         host_fds = os.dup(0), os.dup(1)
-        for fd in (0, 1, 2):
-            os.dup2(null_fd, fd)
-        walls.enter(keep_fds=(*host_fds, calls_out, replies_in, ending_in))
+        settle_in(*host_fds, calls_out, replies_in, ending_in)
         return _answer_host(host_fds, Remote(Channel.over(replies_in, calls_out), ending_in), walls)
 
     solution_pid = _fork(run_solution)

@@ -11,6 +11,8 @@ from sandbox.inside.channel import Channel
 from sandbox.inside.wire import WireError, decode, encode
 
 MAX_OUTPUT_BYTES = 64 * 1024
+# The checks keep replies, and a solution must not be able to run them out of memory.
+MAX_TOTAL_BYTES = 256 * 2**20
 # Wall time is only a backstop, for code that waits. A tight one would change verdicts under load.
 WALL_SECONDS_PER_CPU_SECOND = 5
 # What the parent tells of a solution process that has ended: its exit code and CPU seconds.
@@ -61,6 +63,7 @@ class Remote:
         self.ended = False
         self._channel = channel
         self._ending_fd = ending_fd
+        self._bytes_left = MAX_TOTAL_BYTES
         self._cpu_seconds = 0
         self._wall_seconds_left = 0.0
         signal.signal(signal.SIGALRM, _give_up_waiting)
@@ -71,9 +74,9 @@ class Remote:
         self._wall_seconds_left = cpu_seconds * WALL_SECONDS_PER_CPU_SECOND
         return self._ask("load", source, imports, cpu_seconds, memory_mib)
 
-    def names(self) -> list[str]:
-        """The functions and classes that the module defines or imports."""
-        names = self._ask("names").value
+    def names(self, wanted: list[str]) -> list[str]:
+        """Those of `wanted` that can be called, and the module's own functions and classes."""
+        names = self._ask("names", wanted).value
         listed = names[:200] if isinstance(names, list) else []
         return [name[:100] for name in listed if isinstance(name, str)]
 
@@ -108,7 +111,11 @@ class Remote:
     def _exchange(self, message: bytes) -> Reply:
         try:
             self._channel.send(message)
-            return _reply(decode(self._channel.receive()))
+            answer = self._channel.receive()
+            self._bytes_left -= len(answer)
+            if self._bytes_left < 0:
+                raise Ended("too-large", f"more than {MAX_TOTAL_BYTES >> 20} MiB in all")
+            return _reply(decode(answer))
         except WireError:
             raise Ended("garbled") from None
         except (EOFError, BrokenPipeError):

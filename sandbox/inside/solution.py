@@ -108,8 +108,10 @@ class _Process:
             code = compile(source, SOURCE_NAME, "exec", dont_inherit=True)
         exec(code, namespace)
 
-    def names(self) -> list[str]:
-        return [name for name, value in vars(self.module).items() if callable(value)][:200]
+    def names(self, wanted: list[str]) -> list[str]:
+        namespace = vars(self.module)
+        own = (n for n, v in namespace.items() if getattr(v, "__module__", "") == "submission")
+        return [name for name in (*wanted, *own) if callable(namespace.get(name))][:200]
 
     def read(self, owner: int, name: str) -> object:
         return getattr(self.objects[owner], name)

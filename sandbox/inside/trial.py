@@ -8,7 +8,7 @@ from sandbox.inside.remote import Ended, Remote
 
 def as_solution(job: dict[str, Any], remote: Remote) -> dict[str, Any]:
     try:
-        reply = remote.load(job["source"], ["stdlib", "numpy"], job["cpu"], job["memory"])
+        reply = remote.load(job["source"], ["stdlib", "numpy"], job["cpu"], 512)
         if not reply.error:
             reply = remote.call(MODULE, "attempt", job["args"], {})
     except Ended as ended:

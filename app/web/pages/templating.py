@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from app.web.language import NAMES, translations
-from grader import markup
+from grader import markup, report
 from grader.text import Language, pick
 
 
@@ -34,10 +34,7 @@ def environment(language: Language) -> Environment:
 
 
 def percent(score: float, language: Language) -> str:
-    """Whole percents, where only full marks show as 100 and only no marks as 0."""
-    if 0 < score < 1:
-        score = min(max(score, 0.01), 0.99)
-    return format_percent(score, locale=language)
+    return format_percent(report.percent(score) / 100, locale=language)
 
 
 def excerpt(code: str, line: int) -> list[tuple[int, Markup]]:

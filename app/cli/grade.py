@@ -1,0 +1,92 @@
+"""`ndkata grade`: grades files, with no server and no database."""
+
+import json
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+from rich.console import Console
+from rich.progress import Progress
+
+from app.cli.terminal_report import class_summary, report_view
+from app.settings import Settings
+from grader.exercise import Exercise, bundled
+from grader.grading import MAX_SOURCE_BYTES, TOO_LONG, Grader
+from grader.report import explain
+from grader.text import LANGUAGES, Language, decode
+from grader.verdict import Verdict
+
+# UTF-16 takes two bytes for a character, and CRLF two characters for a line end.
+MAX_FILE_BYTES = 4 * MAX_SOURCE_BYTES
+
+
+def show_progress(step: str) -> None:
+    click.echo(step, err=True)
+
+
+def find_exercise(name: str) -> Path:
+    """The folder of a bundled slug, or a folder's path. Write ./softmax for your own copy."""
+    if name in bundled():
+        return bundled()[name]
+    if Path(name).is_dir():
+        return Path(name)
+    raise click.UsageError(
+        f"{name} is neither a folder nor a bundled exercise ({', '.join(bundled())})."
+    )
+
+
+@click.command()
+@click.argument("name", metavar="EXERCISE")
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON report a line.")
+@click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The report's language.")
+@click.pass_context
+def grade(
+    context: click.Context, name: str, files: tuple[str, ...], as_json: bool, lang: Language
+) -> None:
+    """Grade FILES against EXERCISE, a bundled slug or a folder.
+
+    Exits with 0 if all pass, 1 if any does not, and 2 for bad usage or a fault of ours.
+    """
+    exercise = Exercise.from_folder(find_exercise(name))
+    console, errors = Console(highlight=False), Console(stderr=True)
+    statuses: Counter[str] = Counter()
+    mistakes: Counter[str] = Counter()
+    # The bar would be drawn over reports that go to the same terminal through another console.
+    bar_console = console if console.is_terminal else errors
+    quiet = len(files) == 1 or not bar_console.is_terminal
+    bar = Progress(console=bar_console, transient=True, redirect_stdout=False, disable=quiet)
+    with Settings.load().open_grader(show_progress) as grader:
+        grader.prepare(exercise)
+        pool = ThreadPoolExecutor(grader.slots)
+        context.call_on_close(lambda: pool.shutdown(cancel_futures=True))
+        verdicts = pool.map(lambda file: _grade_file(grader, exercise, Path(file)), files)
+        with bar:
+            for file, verdict in bar.track(zip(files, verdicts, strict=True), len(files)):
+                report = explain(verdict, exercise, lang)
+                statuses[report.status] += 1
+                mistakes.update(mistake.title for mistake in report.mistakes)
+                if as_json:
+                    console.out(json.dumps({"file": file, **report.model_dump(mode="json")}))
+                else:
+                    console.print(report_view(click.format_filename(file), report, lang))
+                if verdict.fault:
+                    errors.out(f"{click.format_filename(file)}: {verdict.fault}", highlight=False)
+    if len(files) > 1 and not as_json:
+        console.print(class_summary(statuses["passed"], len(files), mistakes, lang))
+    context.exit(2 if statuses["internal"] else int(statuses["passed"] < len(files)))
+
+
+def _grade_file(grader: Grader, exercise: Exercise, path: Path) -> Verdict:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        return Verdict.our_fault(str(error))
+    if len(content) > MAX_FILE_BYTES:
+        return TOO_LONG
+    try:
+        return grader.grade(exercise, decode(content))
+    except ValueError:
+        return Verdict.unreadable("not-text")

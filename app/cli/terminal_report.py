@@ -1,0 +1,93 @@
+"""A report, laid out for a terminal. A learner's text is always Text here, never markup."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.markdown import Markdown
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from grader.report import Example, Report, percent, say
+from grader.text import Language
+from grader.verdict import Message, Value
+
+_MARKS = {"passed": ("✓", "green"), "failed": ("✗", "red"), "skipped": ("-", "dim")}
+_OUTPUT_LINES = 20
+_FORMULA = re.compile(r"\$+([^$]+)\$+")
+
+
+def report_view(file: str, report: Report, language: Language) -> RenderableType:
+    def label(code: str, **params: object) -> str:
+        return _label(code, language, **params)
+
+    def at(line: int | None) -> str:
+        return f" ({label('line', line=line)})" if line else ""
+
+    def example_view(example: Example) -> Iterator[RenderableType]:
+        table = Table.grid(padding=(0, 2))
+        table.add_column(style="dim", no_wrap=True)
+        table.add_column(overflow="fold")
+        table.add_row(label("call"), Text(example.call))
+        for code, value in (("expected", example.expected), ("actual", example.actual)):
+            if value:
+                table.add_row(label(code), _value_view(value))
+        yield Padding(Group(table, Text(example.difference)), (1, 0, 0, 0))
+
+    def details() -> Iterator[RenderableType]:
+        if problem := report.problem:
+            yield Text(f"\n{problem.message}{at(problem.line)}", "bold")
+            for place in problem.traceback:
+                yield Text(f"{place.line:>5} | {place.source}")
+        for mistake in report.mistakes:
+            yield Text.assemble(f"\n{mistake.title}", at(mistake.line), style="bold yellow")
+            yield Markdown(_FORMULA.sub(r"`\1`", mistake.explanation), hyperlinks=False)
+            yield from example_view(mistake.example) if mistake.example else ()
+        if report.example:
+            yield from example_view(report.example)
+            if report.example.line:
+                yield Text(at(report.example.line).strip())
+        yield Text()
+        for check in report.checks:
+            hidden = f" ({label('hidden')})" if check.hidden else ""
+            yield Text.assemble(_MARKS[check.status], f" {check.title}", (hidden, "dim"))
+        if lines := report.output.splitlines():
+            cut = ["…"] if report.output_cut or len(lines) > _OUTPUT_LINES else []
+            yield Text(f"\n{label('output')}", "dim")
+            yield Text("\n".join([*(line[:400] for line in lines[:_OUTPUT_LINES]), *cut]))
+
+    score = "" if report.status == "internal" else label("score", percent=percent(report.score))
+    mark = _MARKS["passed" if report.passed else "failed"]
+    heading = Text.assemble(mark, " ", (file, "bold"), f"  {score}  {report.summary}")
+    if report.passed:
+        return heading
+    return Group(heading, Padding(Group(*details()), (0, 0, 1, 2), expand=False))
+
+
+def class_summary(passed: int, total: int, mistakes: Counter[str], language: Language) -> Text:
+    heading = (f"\n{_label('files', language, passed=passed, all=total)}", "bold")
+    return Text.assemble(heading, *(f"\n{n:>5}  {title}" for title, n in mistakes.most_common()))
+
+
+def _label(code: str, language: Language, **params: object) -> str:
+    texts = {name: str(value) for name, value in params.items()}
+    return say(Message(code=f"label-{code}", params=texts), language)
+
+
+def _value_view(value: Value) -> RenderableType:
+    if value.items:
+        return Group(*map(_value_view, value.items))
+    if not (value.rows and value.rows[0] and value.shape):
+        return Text(value.text)
+    grid = Table.grid(padding=(0, 1))
+    for _ in value.rows[0]:
+        grid.add_column(justify="right")
+    for row, cells in enumerate(value.rows):
+        marked = (
+            Text(f"{cell}*", "red") if (row, column) in value.differs else Text(f"{cell} ")
+            for column, cell in enumerate(cells)
+        )
+        grid.add_row(*marked, Text(f" shape {tuple(value.shape)}" if row == 0 else "", "dim"))
+    return grid
