@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files as package_files
@@ -54,6 +54,26 @@ class Exercise:
     def seed(self) -> int:
         """Seeds the hidden inputs. Unlike the version it is never shown."""
         return int(_digest("seed", self.files)[:16], 16)
+
+    def texts(self) -> Iterator[tuple[str, Text]]:
+        """Everything written for the learner outside the code, by place. * is the language."""
+        for stem in (
+            "statement",
+            "lesson",
+            "explanation",
+            *(f"mistakes/{i}" for i in self.mistakes),
+        ):
+            yield f"{stem}.*.md", _translations(self.files, stem)
+        manifest = self.manifest
+        yield "exercise.toml: title", manifest.title
+        yield "exercise.toml: summary", manifest.summary
+        for number, hint in enumerate(manifest.hints, 1):
+            yield f"exercise.toml: hint {number}", hint
+        for number, question in enumerate(manifest.questions, 1):
+            yield f"exercise.toml: question {number}", question.text
+            for index, choice in enumerate(question.choices, 1):
+                yield f"exercise.toml: question {number}, choice {index}, text", choice.text
+                yield f"exercise.toml: question {number}, choice {index}, why", choice.why
 
     @classmethod
     def from_files(cls, slug: str, files: Mapping[str, str]) -> "Exercise":

@@ -4,13 +4,16 @@ import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from grader.exercise import Exercise, ExerciseError
-from grader.text import normalize
+from grader.figures import Figure
+from grader.manifest import Limits
+from grader.text import Text, normalize
 from grader.verdict import Verdict
 from sandbox.errors import SandboxFault
 from sandbox.inside.remote import WALL_SECONDS_PER_CPU_SECOND
@@ -18,10 +21,12 @@ from sandbox.pool import BackendName, open_sandbox
 
 MAX_SOURCE_BYTES = 128 * 1024
 TOO_LONG = Verdict.unreadable("too-long", kib=str(MAX_SOURCE_BYTES >> 10))
-MAX_VERDICT_BYTES = 2 * 2**20
+MAX_RESULT_BYTES = 4 * 2**20
 # What an exercise's own code may use for a job, beside the submission's limit.
 CHECKS_CPU_SECONDS = 20
 PREPARED_EXERCISES = 256
+_DOOR = "grader.inside.door:enter"
+_LIST, _OBJECT = TypeAdapter(list[Any]), TypeAdapter(dict[str, Any])
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +54,7 @@ class Grader:
         self._ceiling = ceiling or Ceiling()
         self.sandbox = open_sandbox(
             backend,
-            modules=["grader.kit", "grader.inside"],
+            modules=["grader.kit", "grader.plots", "grader.inside"],
             slots=slots,
             base_image=base_image,
             memory_mib=self._ceiling.memory_mib,
@@ -84,50 +89,78 @@ class Grader:
                 prepared.content = self._study(exercise)
             return prepared.content
 
-    def grade(self, exercise: Exercise, code: str) -> Verdict:
-        """Never raises: a fault of ours or of the exercise comes back as status `internal`."""
+    def grade(self, exercise: Exercise, code: str, other_seed: int = 0) -> Verdict:
+        """Never raises: a fault of ours or of the exercise comes back as status `internal`.
+
+        `other_seed` asks for other hidden inputs than learners get.
+        """
         if len(code.encode("utf-8", "replace")) > MAX_SOURCE_BYTES:
             return TOO_LONG
         try:
-            limits = self._limits(exercise)
-            job = {"prepared": self.prepare(exercise), "source": normalize(code), "limits": limits}
-            return _verdict(self._run("grade", job, limits["cpu_seconds"]), exercise)
+            seconds = self._limits(exercise).cpu_seconds
+            result = self._run_code("grade:run", exercise, code, seconds, other_seed=other_seed)
+            return _verdict(result, exercise)
         except (SandboxFault, ExerciseError) as fault:
             return Verdict.our_fault(str(fault))
 
-    def _limits(self, exercise: Exercise) -> dict[str, int]:
-        limits = exercise.manifest.limits
-        return {
-            "cpu_seconds": min(limits.cpu_seconds, self._ceiling.cpu_seconds),
-            "memory_mib": min(limits.memory_mib, self._ceiling.memory_mib),
-        }
+    def draw(self, exercise: Exercise, code: str, verdict: Verdict) -> Verdict:
+        """`verdict` with its pending figures, as far as their own budget goes. Never raises."""
+        if not verdict.figures_pending:
+            return verdict
+        figures = verdict.figures
+        try:
+            seconds = self._limits(exercise).figure_cpu_seconds
+            figures = _figures(self._run_code("draw:run", exercise, code, seconds)) or figures
+        except (SandboxFault, ExerciseError) as fault:
+            log.warning("The figures of %s were not drawn: %s", exercise.slug, fault)
+        return verdict.model_copy(update={"figures": figures, "figures_pending": False})
+
+    def page_figures(self, exercise: Exercise) -> list[Figure[Text]]:
+        """The figures that the exercise's pages name. Raises ExerciseError or SandboxFault."""
+        job = {"prepared": self.prepare(exercise)}
+        seconds = self._limits(exercise).figure_cpu_seconds
+        return _figures(self._run("survey:page_figures", job, seconds))
+
+    def survey(self, exercise: Exercise, examples: dict[str, str]) -> bytes:
+        """For `grader.proof`. Raises ExerciseError or SandboxFault."""
+        limits = self._limits(exercise)
+        job = {**_sources(exercise), "prepared": self.prepare(exercise), "examples": examples}
+        return self._run("survey:run", job, limits.figure_cpu_seconds + 4 * limits.cpu_seconds)
+
+    def _limits(self, exercise: Exercise) -> Limits:
+        asked, most = exercise.manifest.limits, self._ceiling
+        return Limits.model_construct(
+            cpu_seconds=min(asked.cpu_seconds, most.cpu_seconds),
+            memory_mib=min(asked.memory_mib, most.memory_mib),
+            figure_cpu_seconds=min(asked.figure_cpu_seconds, most.cpu_seconds),
+        )
 
     def _study(self, exercise: Exercise) -> bytes:
         limits = self._limits(exercise)
         settings = exercise.manifest.model_dump(include={"functions", "rules", "tolerance"})
-        job = {
-            "settings": {**settings, "limits": limits, "seed": exercise.seed},
-            "checks": exercise.files["checks.py"],
-            "solution": exercise.files["solution.py"],
-            "wrongs": [
-                (id, file, source)
-                for id, mistake in exercise.mistakes.items()
-                if id not in exercise.RULE_IDS
-                for file, source in mistake.solutions.items()
-            ],
-        }
-        match self._run("prepare", job, 2 * limits["cpu_seconds"]):
-            case {"prepared": bytes(prepared)}:
-                return prepared
-            case {"unsound": str(cause)}:
-                raise ExerciseError(cause)
-        raise ExerciseError("checks.py: it interfered with the grader")
+        settings.update(limits=limits.model_dump(), seed=exercise.seed)
+        job = {**_sources(exercise), "settings": settings}
+        return self._run("prepare:run", job, 2 * limits.cpu_seconds)
 
-    def _run(self, job_name: str, job: dict[str, Any], solution_seconds: int) -> Any:
-        entry = f"grader.inside.{job_name}:run"
+    def _run_code(
+        self, entry: str, exercise: Exercise, code: str, cpu_seconds: int, **more: object
+    ) -> bytes:
+        limits = {"cpu_seconds": cpu_seconds, "memory_mib": self._limits(exercise).memory_mib}
+        job = {"prepared": self.prepare(exercise), "source": normalize(code), "limits": limits}
+        return self._run(entry, {**job, **more}, cpu_seconds)
+
+    def _run(self, entry: str, job: dict[str, Any], solution_seconds: int) -> bytes:
+        """A job gives bytes, or text that says why the exercise is unsound."""
         cpu_seconds = CHECKS_CPU_SECONDS + solution_seconds
         wall_seconds = 2 * CHECKS_CPU_SECONDS + solution_seconds * WALL_SECONDS_PER_CPU_SECOND
-        return self.sandbox.run(entry, job, cpu_seconds, wall_seconds)
+        result = self.sandbox.run(_DOOR, (entry, job), cpu_seconds, wall_seconds)
+        if isinstance(result, bytes) and len(result) <= MAX_RESULT_BYTES:
+            return result
+        if isinstance(result, str):
+            raise ExerciseError(result[:2000].encode(errors="replace").decode())
+        raise ExerciseError(
+            f"checks.py: its results come to more than {MAX_RESULT_BYTES >> 20} MiB"
+        )
 
 
 class _Prepared:
@@ -136,15 +169,40 @@ class _Prepared:
         self.content: bytes | None = None
 
 
-def _verdict(result: object, exercise: Exercise) -> Verdict:
-    if not isinstance(result, bytes) or len(result) > MAX_VERDICT_BYTES:
-        raise ExerciseError("checks.py: the verdict is too large, or is not one")
+def _sources(exercise: Exercise) -> dict[str, Any]:
+    wrongs = [
+        (id, file, source)
+        for id, mistake in exercise.mistakes.items()
+        if id not in exercise.RULE_IDS
+        for file, source in mistake.solutions.items()
+    ]
+    names = ("checks", "solution", "figures")
+    return {"wrongs": wrongs, **{name: exercise.files.get(f"{name}.py", "") for name in names}}
+
+
+def _figures(result: bytes) -> list[Figure[Text]]:
     try:
-        verdict = Verdict.model_validate_json(result)
+        return _drawable(_LIST.validate_json(result))
+    except ValidationError as error:
+        raise ExerciseError("figures.py: it interfered with the grader") from error
+
+
+def _drawable(figures: list[Any]) -> list[Figure[Text]]:
+    """A wrong answer can give a figure arrays of the wrong length. Such a figure is left out."""
+    kept = []
+    for figure in figures:
+        with suppress(ValidationError):
+            kept.append(Figure[Text].model_validate(figure))
+    return kept
+
+
+def _verdict(result: bytes, exercise: Exercise) -> Verdict:
+    try:
+        fields = _OBJECT.validate_json(result)
+        fields["figures"] = _drawable(_LIST.validate_python(fields.get("figures")))
+        verdict = Verdict.model_validate(fields)
     except ValidationError as error:
         raise ExerciseError(f"checks.py: the verdict is not valid: {error}") from error
-    if verdict.status == "internal":
-        raise ExerciseError(verdict.fault)
     for finding in verdict.mistakes:
         if finding.id not in exercise.mistakes:
             raise ExerciseError(f"checks.py: names {finding.id}, which mistakes/ does not explain")

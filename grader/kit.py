@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.inside.difference import Difference
-from grader.inside.session import Check, Failed, Function, Session
+from grader.inside.session import Check, Failed, Function, Session, both
 
 __all__ = ["check", "compare", "expect", "expect_close"]
 
@@ -17,7 +17,7 @@ def check(
         raise TypeError('give the check a title, as in @check("Large scores")')
     if not 0 < weight < float("inf"):
         raise ValueError("a check's weight must be above 0")
-    return lambda function: Check(function, _text(en, tr), weight, hidden)
+    return lambda function: Check(function, both(en, tr), weight, hidden)
 
 
 def compare(
@@ -37,7 +37,7 @@ def expect(condition: object, en: str = "", *, tr: str = "", mistake: str | None
     """Fails with this message, and names `mistake` if one is given, unless `condition` holds."""
     session = Session.current
     if not condition:
-        raise Failed(Difference(None), _text(en, tr), mistake=mistake)
+        raise Failed(Difference(None), both(en, tr), mistake=mistake)
     session.expectations_met += 1
 
 
@@ -50,9 +50,5 @@ def expect_close(
     """
     session = Session.current
     if difference := session.difference(actual, expected):
-        raise Failed(difference, _text(en, tr), (actual, expected), mistake)
+        raise Failed(difference, both(en, tr), (actual, expected), mistake)
     session.expectations_met += 1
-
-
-def _text(en: str, tr: str) -> dict[str, str]:
-    return {language: text for language, text in (("en", en), ("tr", tr)) if text}

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, field_validator
 
+from grader.model import Model
 from grader.text import Text
-from grader.verdict import Model
 
 SLUG_PATTERN = r"^[a-z0-9]+(-[a-z0-9]+)*$"
 Slug = Annotated[str, StringConstraints(pattern=SLUG_PATTERN, max_length=64)]
@@ -31,11 +31,30 @@ class Rules(Model):
 class Limits(Model):
     cpu_seconds: int = Field(2, ge=1)
     memory_mib: int = Field(512, ge=64)
+    figure_cpu_seconds: int = Field(5, ge=1)
 
 
 class Tolerance(Model):
     relative: float = Field(1e-6, ge=0, lt=1)
     absolute: float = Field(1e-9, ge=0, allow_inf_nan=False)
+
+
+class Choice(Model):
+    text: Words
+    why: Words
+    right: bool = False
+
+
+class Question(Model):
+    text: Words
+    choices: list[Choice] = Field(min_length=2)
+
+    @field_validator("choices")
+    @classmethod
+    def _one_is_right(cls, choices: list[Choice]) -> list[Choice]:
+        if sum(choice.right for choice in choices) != 1:
+            raise ValueError("exactly one choice must have right = true")
+        return choices
 
 
 class Manifest(Model):
@@ -49,3 +68,5 @@ class Manifest(Model):
     limits: Limits = Limits()
     tolerance: Tolerance = Tolerance()
     hints: list[Words] = []
+    questions: list[Question] = []
+    equivalent_mutants: list[str] = []

@@ -34,6 +34,8 @@ _cleaner = nh3.Cleaner(
     },
     url_schemes={"http", "https", "mailto"},
 )
+FIGURE = re.compile(r"^!\[\]\(figure:(\w+)\)$", re.MULTILINE)
+"""A line that places one of the exercise's figures in a page."""
 _ALIGNED_CELL = re.compile(r'<(td|th|mtd) style="text-align: ?(left|center|right)[^"]*"')
 
 

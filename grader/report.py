@@ -8,8 +8,10 @@ from importlib.resources import files
 from pydantic import Field
 
 from grader.exercise import Exercise
+from grader.figures import Figure, in_language
+from grader.model import Model
 from grader.text import Language, Text, pick
-from grader.verdict import Call, CheckStatus, Evidence, Message, Model, Place, Status, Verdict
+from grader.verdict import Call, CheckStatus, Evidence, Message, Place, Status, Verdict
 
 
 class Example(Call):
@@ -50,6 +52,8 @@ class Report(Model):
     checks: list[Check]
     output: str = Field(description="What the code printed before the first hidden input.")
     output_cut: bool
+    figures: list[Figure[str]]
+    figures_pending: bool = Field(description="Whether slower figures are still being drawn.")
 
 
 @cache
@@ -114,6 +118,8 @@ def explain(verdict: Verdict, exercise: Exercise, language: Language) -> Report:
         checks=checks,
         output=verdict.output,
         output_cut=verdict.output_cut,
+        figures=[in_language(figure, language) for figure in verdict.figures],
+        figures_pending=verdict.figures_pending,
     )
 
 

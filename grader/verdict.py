@@ -2,16 +2,14 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from grader.figures import Figure
+from grader.model import Model
 from grader.text import Text
 
 Status = Literal["passed", "failed", "error", "timeout", "memory", "internal"]
 CheckStatus = Literal["passed", "failed", "skipped"]
-
-
-class Model(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class Message(Model):
@@ -91,6 +89,8 @@ class Verdict(Model):
     problem: Stop | None = None
     output: str = ""
     output_cut: bool = False
+    figures: list[Figure[Text]] = []
+    figures_pending: bool = Field(False, description="Whether `Grader.draw` has more to add.")
     fault: str | None = Field(None, description="For staff alone: why the status is `internal`.")
 
     @property

@@ -61,7 +61,7 @@ def grade(
         grader.prepare(exercise)
         pool = ThreadPoolExecutor(grader.slots)
         context.call_on_close(lambda: pool.shutdown(cancel_futures=True))
-        verdicts = pool.map(lambda file: _grade_file(grader, exercise, Path(file)), files)
+        verdicts = pool.map(lambda file: _grade_file(grader, exercise, Path(file), as_json), files)
         with bar:
             for file, verdict in bar.track(zip(files, verdicts, strict=True), len(files)):
                 report = explain(verdict, exercise, lang)
@@ -78,7 +78,7 @@ def grade(
     context.exit(2 if statuses["internal"] else int(statuses["passed"] < len(files)))
 
 
-def _grade_file(grader: Grader, exercise: Exercise, path: Path) -> Verdict:
+def _grade_file(grader: Grader, exercise: Exercise, path: Path, draw: bool) -> Verdict:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
@@ -87,6 +87,8 @@ def _grade_file(grader: Grader, exercise: Exercise, path: Path) -> Verdict:
     if len(content) > MAX_FILE_BYTES:
         return TOO_LONG
     try:
-        return grader.grade(exercise, decode(content))
+        code = decode(content)
     except ValueError:
         return Verdict.unreadable("not-text")
+    verdict = grader.grade(exercise, code)
+    return grader.draw(exercise, code, verdict) if draw else verdict

@@ -8,7 +8,7 @@ to prove it with.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -82,15 +82,28 @@ class Behaviours:
 
     def diagnose(self, cases: Sequence[Case], tolerance: Tolerance) -> list[Named]:
         """Matches each function by itself: an unknown mistake in one hides none in another."""
+        return [
+            named
+            for own, variants in self._explanations(cases, tolerance)
+            for named in self._name(variants, own)
+        ]
+
+    def rivals(self, file: str, cases: Sequence[Case], tolerance: Tolerance) -> list[str]:
+        """The wrong solutions of other mistakes that explain `file`'s own cases just as well."""
+        tied = [v for _, variants in self._explanations(cases, tolerance) for v in variants]
+        singles = {v.edits[0][1]: v.edits[0][0] for v in tied if len(v.edits) == 1}
+        return [other for other, id in singles.items() if id != singles.get(file, id)]
+
+    def _explanations(
+        self, cases: Sequence[Case], tolerance: Tolerance
+    ) -> Iterator[tuple[list[Case], list[Variant]]]:
         alike = Tolerance(max(tolerance.relative, ALIKE_RELATIVE), tolerance.absolute)
         by_subject = defaultdict(list)
         for case in cases:
             by_subject[case.subject].append(case)
-        named = []
         for subject, own in by_subject.items():
             if any(case.failure for case in own):
-                named += self._name(self._simplest(self._fitting(subject, own, alike)), own)
-        return named
+                yield own, self._simplest(self._fitting(subject, own, alike))
 
     def _fitting(self, subject: str, cases: list[Case], alike: Tolerance) -> dict[int, int]:
         """The variants that fit, each with the number of cases on which it fits only loosely."""

@@ -1,6 +1,7 @@
 """Grades one submission: load it, run what may be shown, then run what is hidden."""
 
 import marshal
+from itertools import chain
 from math import fsum
 from typing import Any
 
@@ -8,9 +9,11 @@ from grader.inside import display, problems
 from grader.inside.behaviour import Behaviours
 from grader.inside.difference import Difference
 from grader.inside.display import Json
+from grader.inside.draw import draw_report
+from grader.inside.drawing import NotRecorded, Recording
 from grader.inside.marks import marked_line
 from grader.inside.rules import IMPORTS, NO_LOOP, RuleWatch
-from grader.inside.session import Case, Check, Unsound
+from grader.inside.session import Case, Check
 from grader.inside.suite import Suite
 from sandbox.inside.remote import MAX_OUTPUT_BYTES, Ended, Remote
 
@@ -19,10 +22,7 @@ _STATUS_OF_ENDING = {"timeout": "timeout", "waiting": "timeout", "memory": "memo
 
 def run(job: dict[str, Any], remote: Remote) -> bytes:
     """Gives a `grader.verdict.Verdict` as JSON."""
-    try:
-        return display.to_json(_Grading(job, remote).verdict())
-    except Unsound as unsound:
-        return display.to_json({"status": "internal", "fault": str(unsound)})
+    return display.to_json(_Grading(job, remote).verdict())
 
 
 class _Grading:
@@ -30,12 +30,13 @@ class _Grading:
         self.remote = remote
         self.source: str = job["source"]
         self.limits: dict[str, int] = job["limits"]
-        settings, checks, reference, variants, table, self.marks = marshal.loads(job["prepared"])
+        parts, variants, table, self.marks = marshal.loads(job["prepared"])
         self.behaviours = Behaviours(variants, table)
-        self.suite = Suite(settings, checks, reference)
+        self.suite = Suite(*parts)
+        self.suite.seed += job["other_seed"]
         self.session = self.suite.session(remote)
         self.session.on_case = self.see
-        self.rules = RuleWatch(settings["rules"])
+        self.rules = RuleWatch(self.suite.settings["rules"])
 
         # Once this is set, nothing that the submission prints, raises or returns is kept.
         self.hiding = False
@@ -72,7 +73,17 @@ class _Grading:
             "problem": self.problem,
             "output": self.output[:MAX_OUTPUT_BYTES].decode(errors="replace"),
             "output_cut": len(self.output) > MAX_OUTPUT_BYTES,
+            **self.figures(),
         }
+
+    def figures(self) -> Json:
+        figures: list[Json] = []
+        if self.returned_once and self.status is None:
+            try:
+                draw_report(self.suite, Recording(chain(*self.shown_cases.values())), figures)
+            except NotRecorded:
+                return {"figures": figures, "figures_pending": True}
+        return {"figures": figures}
 
     def load(self) -> bool:
         """Whether there is anything to call."""
@@ -153,7 +164,7 @@ class _Grading:
         found: dict[str, Json] = {}
         # Half the evidence could fit a mistake that the rest would have ruled out.
         if len(self.shown_cases) == len(self.suite.shown):
-            cases = [case for own in self.shown_cases.values() for case in own]
+            cases = list(chain(*self.shown_cases.values()))
             for id, case, files in self.behaviours.diagnose(cases, self.suite.tolerance):
                 marks = frozenset().union(*(self.marks[file] for file in files))
                 evidence = display.evidence(self.session, case)

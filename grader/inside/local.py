@@ -16,9 +16,9 @@ from sandbox.inside.wire import decode, encode
 class Local:
     def __init__(self, code: CodeType) -> None:
         self.file = code.co_filename
-        module = ModuleType("builtins")
-        exec(code, vars(module))
-        self._objects = Objects(module)
+        self.module = ModuleType("builtins")
+        exec(code, vars(self.module))
+        self._objects = Objects(self.module)
 
     def read(self, owner: int, name: str) -> Reply:
         try:

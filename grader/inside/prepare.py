@@ -13,15 +13,13 @@ from grader.inside.marks import marks
 from grader.inside.session import Case, Check, Unsound
 from grader.inside.suite import Suite, blame
 from grader.inside.variants import Wrong, combined
+from sandbox.inside.objects import MODULE
 from sandbox.inside.remote import Ended, Remote
 
 
-def run(job: dict[str, Any], remote: Remote) -> dict[str, Any]:
-    """Gives `prepared`, which only `grade` reads, or else `unsound`."""
-    try:
-        return {"prepared": marshal.dumps(_prepare(job))}
-    except Unsound as unsound:
-        return {"unsound": str(unsound)}
+def run(job: dict[str, Any], remote: Remote) -> bytes:
+    """Gives what the other jobs get as `prepared`."""
+    return marshal.dumps(_prepare(job))
 
 
 def compiled(file: str, source: str) -> CodeType:
@@ -44,11 +42,13 @@ def _prepare(job: dict[str, Any]) -> tuple[Any, ...]:
     settings, source = job["settings"], job["solution"]
     seconds = settings["limits"]["cpu_seconds"]
     checks, reference = compiled("checks.py", job["checks"]), compiled("solution.py", source)
+    parts = settings, checks, reference, compiled("figures.py", job["figures"])
     try:
         with cpu_limit(seconds):
-            suite = Suite(settings, checks, reference)
+            suite = Suite(*parts)
+            _require_functions(suite)
     except Ended as ended:
-        raise _too_slow(ended, seconds, "checks.py") from None
+        raise _too_slow(ended, seconds, "checks.py", "figures.py", "solution.py") from None
     _prove_reference(suite, reference, 2 * seconds)
 
     wrongs = [Wrong(*wrong) for wrong in job["wrongs"]]
@@ -61,15 +61,18 @@ def _prepare(job: dict[str, Any]) -> tuple[Any, ...]:
             cases = cases_of(suite, compiled("combined", merged), suite.shown, seconds)
             behaviours.add([(id, file) for id, file, _ in group], cases)
     line_marks = {file: marks(source, wrong) for _, file, wrong in wrongs}
-    return settings, checks, reference, behaviours.variants, behaviours.table, line_marks
+    return parts, behaviours.variants, behaviours.table, line_marks
+
+
+def _require_functions(suite: Suite) -> None:
+    with blame("solution.py"):
+        defined = Local(suite.reference)
+    for name in suite.settings["functions"]:
+        if not defined.has_method(MODULE, name):
+            raise Unsound(f"solution.py: does not define {name}, which exercise.toml lists")
 
 
 def _prove_reference(suite: Suite, reference: CodeType, seconds: float) -> None:
-    with blame("solution.py"):
-        defined = Local(reference)
-    for name in suite.settings["functions"]:
-        if not defined.has_method(0, name):
-            raise Unsound(f"solution.py: does not define {name}, which exercise.toml lists")
     for case in cases_of(suite, reference, [*suite.shown, *suite.hidden], seconds):
         if case.reply.error:
             raise Unsound.because("solution.py", case.reply.error, f" (in check {case.key[0]})")

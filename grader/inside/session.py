@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import SimpleNamespace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 from zlib import crc32
 
 import numpy as np
@@ -11,8 +11,16 @@ import numpy as np
 from grader.inside.difference import Difference, Tolerance, difference
 from grader.inside.local import Local
 from sandbox.inside.objects import MODULE
-from sandbox.inside.remote import Raised, Remote, Reply, Watch
+from sandbox.inside.remote import Raised, Reply, Watch
 from sandbox.inside.wire import Handle
+
+
+class Solution(Protocol):
+    def read(self, owner: int, name: str) -> Reply: ...
+
+    def call(
+        self, owner: int, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], watch: Watch
+    ) -> Reply: ...
 
 
 class Unsound(BaseException):
@@ -108,11 +116,11 @@ class Instance:
 class Session:
     current: ClassVar["Session"]
 
-    solution: Remote | Local
+    solution: Solution
     reference: Local
     functions: list[str]
     tolerance: Tolerance
-    seed: int
+    seed: int = 0
     on_case: Callable[[Case], None] = lambda case: None
     """Sees each case as its reply arrives, even if the process then ends."""
     watch: Watch = ""
@@ -120,19 +128,22 @@ class Session:
     _name: str = ""
     _cases: list[Case] = field(default_factory=list)
 
-    def run(self, name: str, function: Callable[..., object]) -> list[Case]:
-        """Runs a check. It has passed if none of its cases has a failure."""
+    def begin(self, name: str, function: Callable[..., object]) -> dict[str, object]:
+        """Starts on a check or a figure, and gives the arguments that it asks for."""
         Session.current = self
         self._name, self._cases = name, []
-        wanted = function.__code__.co_varnames[: function.__code__.co_argcount]
-        given: dict[str, object] = {}
-        if "solution" in wanted:
-            given["solution"] = SimpleNamespace(**{name: Function(name) for name in self.functions})
-        if "rng" in wanted:
-            given["rng"] = np.random.default_rng([self.seed, crc32(name.encode())])
+        makers: dict[str, Callable[[], object]] = {
+            "solution": lambda: SimpleNamespace(**{own: Function(own) for own in self.functions}),
+            "reference": lambda: self.reference.module,
+            "rng": lambda: np.random.default_rng([self.seed, crc32(name.encode())]),
+        }
+        return {key: makers[key]() for key in parameters_of(function) if key in makers}
+
+    def run(self, name: str, function: Callable[..., object]) -> list[Case]:
+        """Runs a check. It has passed if none of its cases has a failure."""
         failure = None
         try:
-            function(**given)
+            function(**self.begin(name, function))
         except Failed as failed:
             failure = failed
         if not self._cases:
@@ -214,6 +225,14 @@ class Session:
         if reply.error:
             raise Unsound.because(self.reference.file, reply.error, f" (in check {self._name})")
         return reply.value
+
+
+def both(en: str, tr: str) -> dict[str, str]:
+    return {language: text for language, text in (("en", en), ("tr", tr)) if text}
+
+
+def parameters_of(function: Callable[..., object]) -> tuple[str, ...]:
+    return function.__code__.co_varnames[: function.__code__.co_argcount]
 
 
 def _sent(args: tuple[Any, ...], side: int) -> tuple[Any, ...]:

@@ -3,41 +3,53 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import CodeType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from grader.inside.difference import Tolerance
+from grader.inside.drawing import Drawing
 from grader.inside.local import Local, raised_in
-from grader.inside.session import Case, Check, Session, Unsound
-from sandbox.inside.remote import Remote
+from grader.inside.session import Case, Check, Session, Solution, Unsound
+
+Kind = TypeVar("Kind")
 
 
 class Suite:
-    def __init__(self, settings: dict[str, Any], checks: CodeType, reference: CodeType) -> None:
+    def __init__(
+        self, settings: dict[str, Any], checks: CodeType, reference: CodeType, figures: CodeType
+    ) -> None:
         """`settings` is exercise.toml, with the seed added."""
         np.seterr(all="ignore")
         self.settings = settings
+        self.seed: int = settings["seed"]
+        self.cpu_seconds: int = settings["limits"]["cpu_seconds"]
         self.tolerance = Tolerance(**settings["tolerance"])
-        self._reference = reference
-        self.namespace: dict[str, Any] = {"__name__": "builtins"}
-        with blame(checks.co_filename):
-            exec(checks, self.namespace)
-        found = [item for item in self.namespace.values() if isinstance(item, Check)]
+        self.reference = reference
+        self.drawings = _defined_in(figures, Drawing)
+        found = _defined_in(checks, Check)
         self.shown = [check for check in found if not check.hidden]
         self.hidden = [check for check in found if check.hidden]
         if not self.shown:
             raise Unsound("checks.py: write at least one @check that is not hidden")
 
-    def session(self, solution: Remote | Local) -> Session:
-        with blame(self._reference.co_filename):
-            reference = Local(self._reference)
-        functions, seed = self.settings["functions"], self.settings["seed"]
-        return Session(solution, reference, functions, self.tolerance, seed)
+    def session(self, solution: Solution) -> Session:
+        with blame(self.reference.co_filename):
+            reference = Local(self.reference)
+        return Session(solution, reference, self.settings["functions"], self.tolerance)
 
     def run(self, session: Session, check: Check) -> list[Case]:
+        # Shown inputs stay the same in every version, so that editing a text changes no diagnosis.
+        session.seed = self.seed if check.hidden else 0
         with blame("checks.py"):
             return session.run(check.name, check.function)
+
+
+def _defined_in(code: CodeType, kind: type[Kind]) -> list[Kind]:
+    namespace: dict[str, Any] = {"__name__": "builtins"}
+    with blame(code.co_filename):
+        exec(code, namespace)
+    return [item for item in namespace.values() if isinstance(item, kind)]
 
 
 @contextmanager

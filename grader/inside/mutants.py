@@ -1,0 +1,86 @@
+"""Small changes to the reference, which good checks should notice."""
+
+import ast
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
+
+_OTHER_OPERATOR: dict[type, type] = {
+    ast.Add: ast.Sub,
+    ast.Sub: ast.Add,
+    ast.Mult: ast.Div,
+    ast.Div: ast.Mult,
+    ast.FloorDiv: ast.Div,
+    ast.Pow: ast.Mult,
+    ast.MatMult: ast.Mult,
+    ast.BitAnd: ast.BitOr,
+    ast.BitOr: ast.BitAnd,
+    ast.And: ast.Or,
+    ast.Or: ast.And,
+}
+_OTHER_COMPARISONS: dict[type, tuple[type, ...]] = {
+    ast.Lt: (ast.LtE, ast.Gt),
+    ast.LtE: (ast.Lt, ast.GtE),
+    ast.Gt: (ast.GtE, ast.Lt),
+    ast.GtE: (ast.Gt, ast.LtE),
+    ast.Eq: (ast.NotEq,),
+    ast.NotEq: (ast.Eq,),
+}
+_DROPPABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Break, ast.Continue)
+
+
+def mutants(source: str) -> list[str]:
+    """Each differs in one axis, keepdims, sign, operator, constant, comparison or statement."""
+    found: dict[tuple[int, str], None] = {}
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.expr | ast.stmt):
+            for text in _replacements(node):
+                found[node.lineno, _replaced(source, node, text)] = None
+    return [mutant for _, mutant in sorted(found) if mutant != source]
+
+
+def _replacements(node: ast.expr | ast.stmt) -> Iterator[str]:
+    def changed(**fields: object) -> str:
+        copy = deepcopy(node)
+        vars(copy).update(fields)
+        return ast.unparse(copy)
+
+    match node:
+        case ast.Expr(value=ast.Constant()):
+            return  # A docstring.
+        case ast.Constant(value=bool(flag)):
+            yield repr(not flag)
+        case ast.Constant(value=int(number)):
+            yield from map(repr, {0: [1], 1: [0, 2]}.get(number, [number + 1]))
+        case ast.Constant(value=float(number)):
+            yield repr(2 * number or 1.0)
+        case ast.UnaryOp(operand=operand):
+            yield ast.unparse(operand)
+        case ast.BinOp(op=op) | ast.BoolOp(op=op) | ast.AugAssign(op=op):
+            if other := _OTHER_OPERATOR.get(type(op)):
+                yield changed(op=other())
+        case ast.Compare(ops=[first, *rest]):
+            for other in _OTHER_COMPARISONS.get(type(first), ()):
+                yield changed(ops=[other(), *rest])
+        case ast.Call(keywords=keywords):
+            for dropped in (keyword for keyword in keywords if keyword.arg == "axis"):
+                yield changed(keywords=[keyword for keyword in keywords if keyword is not dropped])
+    if isinstance(node, _DROPPABLE):
+        yield f"pass  # {' '.join(ast.unparse(node).split())}"
+
+
+def _replaced(source: str, node: ast.expr | ast.stmt, text: str) -> str:
+    # The tree counts columns in bytes.
+    lines = source.encode().split(b"\n")
+    before = b"\n".join([*lines[: node.lineno - 1], lines[node.lineno - 1][: node.col_offset]])
+    last = (node.end_lineno or node.lineno) - 1
+    after = b"\n".join([lines[last][node.end_col_offset :], *lines[last + 1 :]])
+    bare, bracketed = (f"{before.decode()}{t}{after.decode()}" for t in (text, f"({text})"))
+    with suppress(SyntaxError):
+        if isinstance(node, ast.expr) and _tree(bare) != _tree(bracketed):
+            return bracketed
+    return bare
+
+
+def _tree(source: str) -> str:
+    return ast.dump(ast.parse(source))

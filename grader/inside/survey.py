@@ -1,0 +1,173 @@
+"""The part of an exercise's proof that runs its own code without a solution process."""
+
+import io
+import marshal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from grader.inside.behaviour import Behaviours
+from grader.inside.display import Json, to_json
+from grader.inside.local import Local, cpu_limit
+from grader.inside.mutants import mutants
+from grader.inside.prepare import cases_of, compiled
+from grader.inside.session import Failed, Unsound
+from grader.inside.suite import Suite, blame
+from sandbox.inside.remote import Ended, Remote, Reply
+
+MUTANTS_CPU_SECONDS = 10
+# What a wrong solution might hand to a check in place of each number or array.
+_JUNK: dict[str, Callable[[Any], Any]] = {
+    "None": lambda value: None,
+    "text": lambda value: "text",
+    "NaN": lambda value: value * np.nan,
+    "infinity": lambda value: value + np.inf,
+    "zero": lambda value: value * 0,
+    "numbers that are too large": lambda value: value + 1000,
+    "numbers that are too small": lambda value: value - 1000,
+    "floats": lambda value: value * 1.0,
+    "an extra axis": lambda value: np.asarray(value)[None],
+}
+
+
+def run(job: dict[str, Any], remote: Remote) -> bytes:
+    """Gives a `grader.proof.Survey` as JSON."""
+    parts, variants, table, _ = marshal.loads(job["prepared"])
+    suite = Suite(*parts)
+    texts = [(f"checks.py: {check.name}", check.title) for check in (*suite.shown, *suite.hidden)]
+    problems = [*_untrue_examples(suite, job["examples"]), *_crashes_on_junk(suite)]
+    figures = _figures(suite, problems, lambda in_report: True)
+    twins = {}
+    for _, file, source in job["wrongs"]:
+        cases = cases_of(suite, compiled(file, source), suite.shown, suite.cpu_seconds)
+        twins[file] = Behaviours(variants, table).rivals(file, cases, suite.tolerance)
+        texts += [(f"checks.py: {c.key[0]}", c.failure.text) for c in cases if c.failure]
+    survivors, tried, total = _survivors(suite, job["solution"], problems)
+    return to_json(
+        {
+            "problems": problems,
+            "texts": texts,
+            "figures": figures,
+            "report_figures": [d.function.__name__ for d in suite.drawings if d.in_report],
+            "twins": twins,
+            "survivors": survivors,
+            "mutants_tried": tried,
+            "mutants": total,
+        }
+    )
+
+
+def page_figures(job: dict[str, Any], remote: Remote) -> bytes:
+    """The figures that pages name, which need no learner."""
+    suite = Suite(*marshal.loads(job["prepared"])[0])
+    return to_json(_figures(suite, [], lambda in_report: not in_report))
+
+
+def _figures(suite: Suite, problems: list[str], wanted: Callable[[bool], bool]) -> list[Json]:
+    figures = []
+    seconds = suite.settings["limits"]["figure_cpu_seconds"]
+    for drawing in (drawing for drawing in suite.drawings if wanted(drawing.in_report)):
+        name = drawing.function.__name__
+        try:
+            with cpu_limit(seconds), blame("figures.py"):
+                figures.append(drawing.draw(suite.session(Local(suite.reference))))
+        except Unsound as unsound:
+            problems.append(str(unsound))
+        except Failed:
+            problems.append(f"figures.py: {name} cannot be drawn from the reference")
+        except Ended:
+            problems.append(f"figures.py: {name} is still running after {seconds} s of CPU time")
+    return figures
+
+
+def _untrue_examples(suite: Suite, pages: dict[str, str]) -> Iterator[str]:
+    import doctest  # Too slow and too large to keep in every warm parent.
+
+    agrees = doctest.OutputChecker().check_output
+    for file, sessions in pages.items():
+        namespace = {"np": np}
+        exec(suite.reference, namespace)
+        try:
+            examples = doctest.DocTestParser().get_examples(sessions, file)
+        except ValueError as error:
+            yield f"{file}: {error}"
+            continue
+        for example in examples:
+            with redirect_stdout(io.StringIO()) as output:
+                try:
+                    with cpu_limit(suite.cpu_seconds):
+                        exec(compile(example.source, file, "single"), namespace)
+                except (Exception, Ended) as error:
+                    print(repr(error))
+            got = output.getvalue()
+            if not agrees(example.want, got, doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS):
+                place = f"{file}, line {example.lineno + 1}"
+                yield f"{place}: the example is not true; the reference gives:\n{got.rstrip()}"
+
+
+class _Junk(Local):
+    def __init__(self, code: CodeType, spoil: Callable[[Any], Any]) -> None:
+        super().__init__(code)
+        self._spoil = spoil
+
+    def call(self, *request: Any, **named: Any) -> Reply:
+        return Reply(self._spoilt(super().call(*request, **named).value))
+
+    def _spoilt(self, value: Any) -> Any:
+        if type(value) in (list, tuple):
+            return type(value)(map(self._spoilt, value))
+        is_number = isinstance(value, np.ndarray | np.number | int | float)
+        return self._spoil(value) if is_number and np.asarray(value).dtype.kind in "iuf" else value
+
+
+def _crashes_on_junk(suite: Suite) -> Iterator[str]:
+    """A check that crashes on a wrong answer leaves the learner with no verdict."""
+    for kind, spoil in _JUNK.items():
+        session = suite.session(_Junk(suite.reference, spoil))
+        try:
+            with cpu_limit(2 * suite.cpu_seconds):
+                for check in (*suite.shown, *suite.hidden):
+                    suite.run(session, check)
+        except Unsound as unsound:
+            yield f"{unsound} (when a solution returns {kind}; guard against that with expect)"
+            return
+        except Ended:
+            yield f"checks.py: the checks hang when a solution returns {kind}"
+            return
+
+
+def _survivors(suite: Suite, source: str, problems: list[str]) -> tuple[list[str], int, int]:
+    start = time.process_time()
+    _survives(suite, suite.reference, 2 * suite.cpu_seconds)
+    seconds = 0.1 + 3 * (time.process_time() - start)
+    survivors, tried, all = [], 0, mutants(source)
+    for mutant in all:
+        if time.process_time() - start > MUTANTS_CPU_SECONDS:
+            break
+        tried += 1
+        try:
+            if _survives(suite, compiled("mutant", mutant), seconds):
+                survivors.append(mutant)
+        except Unsound as unsound:
+            if not str(unsound).startswith("mutant"):
+                line = next(iter(set(mutant.split("\n")) - set(source.split("\n"))), "").strip()
+                problems.append(f"{unsound} (when the solution has `{line}`)")
+    return survivors, tried, len(all)
+
+
+def _survives(suite: Suite, code: CodeType, seconds: float) -> bool:
+    keeps_input = suite.settings["rules"]["keeps_input"]
+    try:
+        with cpu_limit(seconds):
+            with blame(code.co_filename):
+                session = suite.session(Local(code))
+            cases = (
+                c for check in (*suite.shown, *suite.hidden) for c in suite.run(session, check)
+            )
+            return not any(case.failure or (keeps_input and case.reply.changed) for case in cases)
+    except Ended:
+        return False

@@ -1,0 +1,176 @@
+"""Proves an exercise fair before any learner sees it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from difflib import unified_diff
+from typing import Any
+
+from pydantic import ValidationError
+
+from grader import markup
+from grader.exercise import Exercise, ExerciseError
+from grader.figures import Figure
+from grader.grading import Grader
+from grader.model import Model
+from grader.report import explain
+from grader.text import LANGUAGES, Text
+from grader.verdict import Verdict
+
+SEEDS = 3
+_SESSION = re.compile(r"^```pycon\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+class Survey(Model):
+    problems: list[str]
+    texts: list[tuple[str, Text]]
+    figures: list[Any]
+    report_figures: list[str]
+    twins: dict[str, list[str]]
+    survivors: list[str]
+    mutants_tried: int
+    mutants: int
+
+
+@dataclass(frozen=True)
+class Proof:
+    problems: list[str]
+    """Each names a file and a cause. The exercise is sound if there is none."""
+    survivors: list[str] = field(default_factory=list)
+    """Diffs of the mutants that the checks let through, less those declared equivalent."""
+    equivalent: int = 0
+    mutants_tried: int = 0
+    mutants: int = 0
+
+
+def prove(grader: Grader, exercise: Exercise) -> Proof:
+    """Raises SandboxFault only if the fault is ours."""
+    try:
+        survey = _survey(grader, exercise)
+    except ExerciseError as error:
+        return Proof([str(error)])
+    problems = [
+        *_unfair_verdicts(grader, exercise, survey),
+        *survey.problems,
+        *_faults_in_texts(exercise, survey),
+    ]
+    reference = exercise.files["solution.py"].split("\n")
+    diffs = [
+        list(unified_diff(reference, mutant.split("\n"), n=0, lineterm=""))[2:]
+        for mutant in survey.survivors
+    ]
+    declared = {_squeezed(f"+{line}") for line in exercise.manifest.equivalent_mutants}
+    undeclared = ["\n".join(diff) for diff in diffs if declared.isdisjoint(map(_squeezed, diff))]
+    return Proof(
+        problems=list(dict.fromkeys(problems)),
+        survivors=undeclared,
+        equivalent=len(diffs) - len(undeclared),
+        mutants_tried=survey.mutants_tried,
+        mutants=survey.mutants,
+    )
+
+
+def _squeezed(diff_line: str) -> str:
+    return diff_line.replace(" ", "")
+
+
+def _survey(grader: Grader, exercise: Exercise) -> Survey:
+    pages = {name: text for name, text in exercise.files.items() if name.endswith(".md")}
+    examples = {name: _sessions(text) for name, text in pages.items() if _SESSION.search(text)}
+    try:
+        return Survey.model_validate_json(grader.survey(exercise, examples))
+    except ValidationError as error:
+        raise ExerciseError("checks.py: it interfered with the grader") from error
+
+
+def _sessions(page: str) -> str:
+    """The page with every line outside its `pycon` blocks left empty."""
+    parts = _SESSION.split(page)
+    outside = ("\n" * part.count("\n") for part in parts[::2])
+    return "".join(f"{gap}\n{code}" for gap, code in zip(outside, [*parts[1::2], ""], strict=True))
+
+
+def _unfair_verdicts(grader: Grader, exercise: Exercise, survey: Survey) -> Iterator[str]:
+    """Grades the exercise's own solutions as a learner's are, on several sets of hidden inputs."""
+    files = exercise.files
+    styles = [name for name in files if re.fullmatch(r"solutions/.*\.py", name)]
+    ids = {file: id for id, known in exercise.mistakes.items() for file in known.solutions}
+    for file in ("solution.py", *styles, "starter.py", *ids):
+        for other_seed in range(SEEDS):
+            verdict = grader.grade(exercise, files[file], other_seed)
+            if verdict.fault:
+                cause: str | None = f"it gets no verdict: {verdict.fault}"
+            elif file in ids:
+                cause = _misdiagnosed(verdict, exercise, ids[file], survey.twins.get(file, []))
+            elif file == "starter.py":
+                cause = _starter_fault(verdict, exercise)
+            else:
+                cause = None if verdict.passed else f"it should pass. {_told(verdict, exercise)}"
+            if cause:
+                yield f"{file}: {cause}{' (on other random inputs)' * (other_seed > 0)}"
+                break
+    for id, known in exercise.mistakes.items():
+        if not known.solutions and id not in exercise.RULE_IDS:
+            yield f"mistakes/{id}.py: the file is missing, so nothing shows that it is diagnosed"
+
+
+def _starter_fault(verdict: Verdict, exercise: Exercise) -> str | None:
+    if verdict.score:
+        return f"it should score 0, but passes {_titles(verdict, exercise, 'passed')}"
+    if verdict.problem or verdict.mistakes:
+        return f"it should load, and make no known mistake. {_told(verdict, exercise)}"
+    return None
+
+
+def _misdiagnosed(verdict: Verdict, exercise: Exercise, id: str, twins: list[str]) -> str | None:
+    named = [finding.id for finding in verdict.mistakes]
+    if verdict.passed:
+        return "it passes; add an input on which it goes wrong"
+    if named == [id]:
+        return None
+    if twins:
+        return f"it cannot be told apart from {', '.join(twins)}; add an input on which they differ"
+    if named:
+        return f"it should be diagnosed as {id} alone, but is diagnosed as {', '.join(named)}"
+    if not any(check.evidence for check in verdict.checks) and not verdict.problem:
+        return "only a hidden check catches it; add a shown input, to prove it to the learner"
+    return f"it is not diagnosed as {id}. {_told(verdict, exercise)}"
+
+
+def _titles(verdict: Verdict, exercise: Exercise, status: str) -> str:
+    checks = explain(verdict, exercise, "en").checks
+    return ", ".join(f'"{c.title}"' for c in checks if c.status == status and c.weight)
+
+
+def _told(verdict: Verdict, exercise: Exercise) -> str:
+    report = explain(verdict, exercise, "en")
+    if report.problem:
+        return report.problem.message
+    for check in report.checks:
+        if check.example:
+            return f"{check.example.call}: {check.example.difference}"
+    return f"It fails {_titles(verdict, exercise, 'failed') or 'a rule on a hidden input'}."
+
+
+def _faults_in_texts(exercise: Exercise, survey: Survey) -> Iterator[str]:
+    figures = []
+    for drawn in survey.figures:
+        try:
+            figures.append(Figure[Text].model_validate(drawn))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            yield f"figures.py: {'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+    markdown = dict(exercise.texts())
+    plain = [*survey.texts, *((f"figures.py: {figure.name}", figure.title) for figure in figures)]
+    spoken = {language for text in markdown.values() for language in text}
+    for place, text in (*markdown.items(), *plain):
+        for language in (code for code in LANGUAGES if text and code in spoken - text.keys()):
+            yield f"{place.replace('*', language)}: the {language} translation is missing"
+    for_pages = {figure.name for figure in figures} - set(survey.report_figures)
+    for place, text in markdown.items():
+        for language, page in text.items():
+            file = place.replace("*", language)
+            for formula, reason in markup.broken_formulas(page):
+                yield f"{file}: the formula ${formula}$ does not render: {reason}"
+            for name in sorted(set(markup.FIGURE.findall(page)) - for_pages):
+                yield f"{file}: figures.py has no figure {name} that is drawn without `solution`"

@@ -1,0 +1,5 @@
+import numpy as np
+
+
+def center_rows(x):
+    raise NotImplementedError
