@@ -105,7 +105,8 @@ def explain(verdict: Verdict, exercise: Exercise, language: Language) -> Report:
     if stop:
         message = say(stop.message, language)
         problem = Problem(message=message, line=stop.line, traceback=stop.traceback)
-    explained = any(mistake.id not in exercise.RULE_IDS for mistake in mistakes)
+    # These two rules leave the answers right, so they explain no wrong one.
+    explained = any(mistake.id not in ("mutates-input", "row-loop") for mistake in mistakes)
     failures = (check.example for check in checks if check.weight and check.example)
     return Report(
         status=verdict.status,
@@ -133,4 +134,5 @@ def _summary(verdict: Verdict) -> Message:
     if all(check.hidden for check in failed):
         return Message(code="summary-hidden")
     passed = sum(check.status == "passed" for check in marked)
-    return Message(code="summary-failed", params={"passed": str(passed), "all": str(len(marked))})
+    params = {"passed": str(passed), "all": str(len(marked))}
+    return Message(code="summary-failed" if passed else "summary-none", params=params)

@@ -44,6 +44,9 @@ class Call(Model):
     arguments: list[Argument]
     expected: Value | None = None
     actual: Value | None = None
+    about_input: bool = Field(
+        False, description="Whether those two are an argument, before and after the call."
+    )
 
 
 class Evidence(Call):

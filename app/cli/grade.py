@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 from rich.console import Console
-from rich.progress import Progress
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from app.cli.terminal_report import class_summary, report_view
 from app.settings import Settings
@@ -40,10 +40,16 @@ def find_exercise(name: str) -> Path:
 @click.argument("name", metavar="EXERCISE")
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON report a line.")
+@click.option("--brief", is_flag=True, help="Print one line for each file.")
 @click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The report's language.")
 @click.pass_context
 def grade(
-    context: click.Context, name: str, files: tuple[str, ...], as_json: bool, lang: Language
+    context: click.Context,
+    name: str,
+    files: tuple[str, ...],
+    as_json: bool,
+    brief: bool,
+    lang: Language,
 ) -> None:
     """Grade FILES against EXERCISE, a bundled slug or a folder.
 
@@ -56,7 +62,10 @@ def grade(
     # The bar would be drawn over reports that go to the same terminal through another console.
     bar_console = console if console.is_terminal else errors
     quiet = len(files) == 1 or not bar_console.is_terminal
-    bar = Progress(console=bar_console, transient=True, redirect_stdout=False, disable=quiet)
+    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    bar = Progress(
+        *columns, console=bar_console, transient=True, redirect_stdout=False, disable=quiet
+    )
     with Settings.load().open_grader(show_progress) as grader:
         grader.prepare(exercise)
         pool = ThreadPoolExecutor(grader.slots)
@@ -70,7 +79,7 @@ def grade(
                 if as_json:
                     console.out(json.dumps({"file": file, **report.model_dump(mode="json")}))
                 else:
-                    console.print(report_view(click.format_filename(file), report, lang))
+                    console.print(report_view(click.format_filename(file), report, lang, brief))
                 if verdict.fault:
                     errors.out(f"{click.format_filename(file)}: {verdict.fault}", highlight=False)
     if len(files) > 1 and not as_json:

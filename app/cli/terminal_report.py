@@ -19,7 +19,7 @@ _OUTPUT_LINES = 20
 _FORMULA = re.compile(r"\$+([^$]+)\$+")
 
 
-def report_view(file: str, report: Report, language: Language) -> RenderableType:
+def report_view(file: str, report: Report, language: Language, brief: bool) -> RenderableType:
     def label(code: str, **params: object) -> str:
         return _label(code, language, **params)
 
@@ -31,9 +31,13 @@ def report_view(file: str, report: Report, language: Language) -> RenderableType
         table.add_column(style="dim", no_wrap=True)
         table.add_column(overflow="fold")
         table.add_row(label("call"), Text(example.call))
-        for code, value in (("expected", example.expected), ("actual", example.actual)):
+        codes = ("before", "after") if example.about_input else ("expected", "actual")
+        values = (example.expected, example.actual)
+        cells = (cell for value in values if value for row in value.rows or () for cell in row)
+        width = max(map(len, cells), default=0)
+        for code, value in zip(codes, values, strict=True):
             if value:
-                table.add_row(label(code), _value_view(value))
+                table.add_row(label(code), _value_view(value, width, label("wrong")))
         yield Padding(Group(table, Text(example.difference)), (1, 0, 0, 0))
 
     def details() -> Iterator[RenderableType]:
@@ -60,8 +64,9 @@ def report_view(file: str, report: Report, language: Language) -> RenderableType
 
     score = "" if report.status == "internal" else label("score", percent=percent(report.score))
     mark = _MARKS["passed" if report.passed else "failed"]
-    heading = Text.assemble(mark, " ", (file, "bold"), f"  {score}  {report.summary}")
-    if report.passed:
+    named = ", ".join(mistake.id for mistake in report.mistakes) if brief else ""
+    heading = Text.assemble(mark, " ", (file, "bold"), f"  {score}  {named or report.summary}")
+    if report.passed or brief:
         return heading
     return Group(heading, Padding(Group(*details()), (0, 0, 1, 2), expand=False))
 
@@ -76,18 +81,21 @@ def _label(code: str, language: Language, **params: object) -> str:
     return say(Message(code=f"label-{code}", params=texts), language)
 
 
-def _value_view(value: Value) -> RenderableType:
+def _value_view(value: Value, width: int, legend: str) -> RenderableType:
     if value.items:
-        return Group(*map(_value_view, value.items))
+        return Group(*(_value_view(item, width, legend) for item in value.items))
     if not (value.rows and value.rows[0] and value.shape):
         return Text(value.text)
+    note = f" shape {tuple(value.shape)}{f', {legend}' if value.differs else ''}"
     grid = Table.grid(padding=(0, 1))
     for _ in value.rows[0]:
-        grid.add_column(justify="right")
+        grid.add_column(justify="right", min_width=width + 1)
     for row, cells in enumerate(value.rows):
         marked = (
-            Text(f"{cell}*", "red") if (row, column) in value.differs else Text(f"{cell} ")
+            Text(f"{cell}*", "red")
+            if (row, column) in value.differs
+            else Text(f"{cell}\N{NO-BREAK SPACE}")
             for column, cell in enumerate(cells)
         )
-        grid.add_row(*marked, Text(f" shape {tuple(value.shape)}" if row == 0 else "", "dim"))
+        grid.add_row(*marked, Text(note if row == 0 else "", "dim"))
     return grid

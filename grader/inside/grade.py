@@ -168,7 +168,11 @@ class _Grading:
             for id, case, files in self.behaviours.diagnose(cases, self.suite.tolerance):
                 marks = frozenset().union(*(self.marks[file] for file in files))
                 evidence = display.evidence(self.session, case)
-                found.setdefault(id, _finding(id, evidence, marked_line(self.source, marks)))
+                if marks:
+                    # Where a NaN first appears is then a symptom, on a line that may be right.
+                    error = case.reply.error
+                    evidence["line"] = marked_line(self.source, marks) or (error and error.line)
+                found.setdefault(id, _finding(id, evidence))
         for id, proof in self.named.items():
             shown = display.evidence(self.session, proof) if proof else None
             found.setdefault(id, _finding(id, shown))
@@ -177,5 +181,5 @@ class _Grading:
         return list(found.values())
 
 
-def _finding(id: str, evidence: Json | None, line: int | None = None) -> Json:
-    return {"id": id, "evidence": evidence, "line": line or (evidence or {}).get("line")}
+def _finding(id: str, evidence: Json | None) -> Json:
+    return {"id": id, "evidence": evidence, "line": (evidence or {}).get("line")}

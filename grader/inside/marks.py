@@ -5,28 +5,30 @@ A wrong solution usually differs from the reference in one call, such as `max()`
 """
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 
-Mark = tuple[str, tuple[str, ...]]
-_SYNONYMS = {"amax": "max", "amin": "min"}
+Mark = tuple[str, tuple[str, ...], bool | None]
+"""A call's name, its constant arguments, and whether one is True (None for either)."""
+
+# The last axis of a matrix is spelt both ways.
+_SYNONYMS = {"amax": "max", "amin": "min", "-1": "1"}
 
 
 def marks(reference: str, wrong: str) -> frozenset[Mark]:
-    """The calls that only the wrong solution makes, by name and constant arguments."""
+    """The calls that only the wrong solution makes."""
     return frozenset({mark for mark, _ in _calls(wrong)} - {mark for mark, _ in _calls(reference)})
 
 
 def marked_line(source: str, wanted: frozenset[Mark]) -> int | None:
-    if not wanted:
-        return None
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        lines: dict[Mark, set[int]] = {}
+    lines = defaultdict(set)
+    try:
         for mark, line in _calls(source):
             if mark in wanted:
-                lines.setdefault(mark, set()).add(line)
-        return min((min(found) for found in lines.values() if len(found) == 1), default=None)
-    return None
+                lines[mark].add(line)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    return min((min(found) for found in lines.values() if len(found) == 1), default=None)
 
 
 def _calls(source: str) -> Iterator[tuple[Mark, int]]:
@@ -37,13 +39,13 @@ def _calls(source: str) -> Iterator[tuple[Mark, int]]:
             if isinstance(node, ast.Call):
                 name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
                 arguments = (*node.args, *(keyword.value for keyword in node.keywords))
-                constants = sorted(filter(None, map(_constant, arguments)))
-                yield (_SYNONYMS.get(name, name), tuple(constants)), node.lineno
+                texts = [_SYNONYMS.get(text, text) for text in map(_constant, arguments)]
+                constants = tuple(sorted(set(texts) - {"", "None", "True", "False"}))
+                for flag in (None, "True" in texts):
+                    yield (_SYNONYMS.get(name, name), constants, flag), node.lineno
 
 
-def _constant(node: ast.expr) -> str | None:
+def _constant(node: ast.expr) -> str:
     if isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant):
         return f"-{node.operand.value!r}"
-    if isinstance(node, ast.Constant) and node.value is not None and node.value is not False:
-        return repr(node.value)
-    return None
+    return repr(node.value) if isinstance(node, ast.Constant) else ""

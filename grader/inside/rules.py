@@ -52,6 +52,7 @@ class RuleWatch:
         changes = zip(shown["arguments"], before, case.reply.changed or (), strict=False)
         for argument, old, new in changes:
             if difference(new, old, Tolerance(0, 0)):
+                shown["about_input"] = True
                 shown["expected"] = argument["value"]
                 shown["actual"] = display.value(new, old, session)
                 found = Difference("changed", {"name": argument["name"]})

@@ -244,4 +244,6 @@ def describe_raised(error: Raised) -> Difference:
         return Difference("not-written")
     if error.kind == "NameError" and "'np'" in error.message:
         return Difference("no-numpy")
+    if "truth value of an array" in error.message:
+        return Difference("truth-value")
     return Difference("raised", {"kind": error.kind, "message": error.message})

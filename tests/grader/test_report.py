@@ -31,6 +31,22 @@ def test_a_mistake_comes_with_its_line_and_a_small_input_that_proves_it(report_o
     assert example.actual.differs == [(1, 0), (1, 1)]
 
 
+@pytest.mark.parametrize(
+    ("shift", "total", "line"),
+    [
+        ("x.max(keepdims=True)", "e.sum(1, keepdims=True)", 3),
+        ("x.flat[x.argmax()]", "e.sum(1, keepdims=True)", None),
+        ("np.amax(x, 0)", "e.sum(1)[:, None]", 3),
+        ("x.max(1)[:, None]", "np.sum(e, axis=0)", 4),
+        ("x.max(1, keepdims=True)", "e.sum(-1)", 4),
+        ("0", "e.sum(1, keepdims=True)", 3),
+    ],
+)
+def test_the_line_at_fault_is_marked_or_none_is(report_on, shift, total, line):
+    code = f"import numpy as np\ndef softmax(x):\n e = np.exp(x - {shift})\n return e / {total}"
+    assert [mistake.line for mistake in report_on(code).mistakes] == [line]
+
+
 def test_each_of_two_mistakes_gets_an_input_that_shows_it_alone(report_on):
     report = report_on("import numpy as np\ndef softmax(x): return np.exp(x) / np.exp(x).sum()")
     assert {mistake.id: mistake.example.arguments[0].value.text for mistake in report.mistakes} == {
