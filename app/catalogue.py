@@ -10,27 +10,38 @@ from sqlalchemy.orm import Session
 from app.errors import N_, Refusal
 from app.models import ExerciseEntry, ExerciseVersion
 from grader.exercise import Exercise
+from grader.figures import Figure
 from grader.manifest import SLUG_PATTERN
+from grader.markup import FIGURE
+from grader.text import Text
+from grader.tracks import Track, bundled_tracks
 
 _CURRENT = select(ExerciseVersion.id).join(ExerciseEntry).where(ExerciseVersion.is_current)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Version:
     id: int
     exercise: Exercise
+    figures: dict[str, Figure[Text]]
+    """Those that its pages name, as far as they have been drawn."""
 
 
 class Catalogue:
     def __init__(self) -> None:
-        self._versions: dict[int, Version] = {}  # A version never changes, so none goes stale.
+        self._versions: dict[int, Version] = {}
 
     def version(self, session: Session, id: int) -> Version:
-        if id not in self._versions:
-            query = select(ExerciseEntry.slug, ExerciseVersion.files).join(ExerciseVersion)
-            slug, files = session.execute(query.where(ExerciseVersion.id == id)).one()
-            self._versions[id] = Version(id, Exercise.from_files(slug, files))
-        return self._versions[id]
+        if id in self._versions:
+            return self._versions[id]
+        query = select(ExerciseEntry.slug, ExerciseVersion.files, ExerciseVersion.figures)
+        query = query.join(ExerciseVersion).where(ExerciseVersion.id == id)
+        slug, files, drawn = session.execute(query).one()
+        figures = {figure["name"]: Figure[Text].model_validate(figure) for figure in drawn or ()}
+        version = Version(id, Exercise.from_files(slug, files), figures)
+        if drawn is not None:  # From now on it never changes, so it cannot go stale.
+            self._versions[id] = version
+        return version
 
     def current(self, session: Session, slug: str) -> Version:
         id = None
@@ -58,6 +69,23 @@ def offer(session: Session, exercises: Iterable[Exercise]) -> None:
             session.flush()
         identity = {"exercise_id": entry.id, "digest": exercise.version}
         version = session.scalar(select(ExerciseVersion).filter_by(**identity))
-        version = version or ExerciseVersion(**identity, files=exercise.files)
+        if version is None:
+            figures: list[object] | None = None if _names_a_figure(exercise) else []
+            version = ExerciseVersion(**identity, files=exercise.files, figures=figures)
         version.is_current = True
         session.add(version)
+
+
+def by_track(exercises: Iterable[Exercise]) -> list[tuple[Track | None, list[Exercise]]]:
+    """In the order in which to take them. Those in no track come last."""
+    left = {exercise.slug: exercise for exercise in exercises}
+    groups: list[tuple[Track | None, list[Exercise]]] = [
+        (track, [left.pop(slug) for slug in track.exercises if slug in left])
+        for track in bundled_tracks()
+    ]
+    groups.append((None, list(left.values())))
+    return [(track, members) for track, members in groups if members]
+
+
+def _names_a_figure(exercise: Exercise) -> bool:
+    return any(FIGURE.search(page) for _, text in exercise.texts() for page in text.values())

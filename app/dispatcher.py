@@ -1,5 +1,8 @@
 """Runs gradings in this process, and wakes the requests that wait for them.
 
+Drawings and chores use what gradings leave: they start only on a slot that no grading wants, and
+never hold more than half the slots.
+
 It keeps nothing that matters: the submission's row is the truth, and whatever is unfinished when
 the process ends is dispatched again at the next start.
 """
@@ -7,51 +10,120 @@ the process ends is dispatched again at the next start.
 import asyncio
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import chain, repeat
+
+from grader.verdict import Verdict
 
 log = logging.getLogger(__name__)
 
+Chore = Callable[[], object]
+
 
 class Dispatcher:
-    def __init__(self, grade: Callable[[str], bool], slots: int) -> None:
-        """`grade` tries a submission once, and says whether it has a verdict."""
-        self._grade = grade
-        self._threads = ThreadPoolExecutor(slots, thread_name_prefix="grading")
-        self._jobs: dict[str, Future[None]] = {}
-        self._lock = threading.Lock()
+    def __init__(
+        self, grade: Callable[[str], Verdict | None], draw: Callable[[str], None], slots: int
+    ) -> None:
+        """`grade` tries a submission once, and gives its verdict if it now has one."""
+        self._grade, self._draw, self._slots = grade, draw, slots
+        self._grading_threads = ThreadPoolExecutor(slots, "grading")
+        self._spare_threads = ThreadPoolExecutor(max(slots // 2, 1), "spare")
+        self._gradings: dict[str, Future[None]] = {}
+        self._drawings: dict[str, Future[None]] = {}
+        self._spare_slots_in_use = 0
+        self._changed = threading.Condition()
         self._stopping = threading.Event()
 
     def dispatch(self, id: str) -> None:
         """Queues a committed submission, unless it is queued already."""
-        with self._lock:
-            if id not in self._jobs and not self._stopping.is_set():
-                self._jobs[id] = self._threads.submit(self._see_through, id)
+        with self._changed:
+            if id not in self._gradings and not self._stopping.is_set():
+                self._gradings[id] = self._grading_threads.submit(self._run_grading, id)
+
+    def dispatch_drawing(self, id: str) -> None:
+        """Queues the pending figures of a graded submission, unless they are queued already."""
+        with self._changed:
+            if id not in self._drawings and not self._stopping.is_set():
+                self._drawings[id] = self._spare_threads.submit(self._run_drawing, id)
+
+    def dispatch_chores(self, chores: Sequence[Chore]) -> None:
+        """Queues one at a time, so that a drawing never waits for them all."""
+        with self._changed:
+            if chores and not self._stopping.is_set():
+                self._spare_threads.submit(self._run_chores, chores)
 
     async def wait(self, id: str, seconds: float) -> None:
-        """Returns when the submission is no longer in hand, or after `seconds`."""
-        job = self._jobs.get(id)
-        if job and seconds > 0:
-            # Unlike `wait_for`, this leaves the job alone when time is up or the client has gone.
-            await asyncio.wait([asyncio.wrap_future(job)], timeout=seconds)
+        """Returns when the submission is no longer being graded, or after `seconds`."""
+        await _wait(self._gradings.get(id), seconds)
+
+    async def wait_for_drawing(self, id: str, seconds: float) -> None:
+        await _wait(self._drawings.get(id), seconds)
 
     def close(self) -> None:
-        """Finishes the gradings under way. The rest stay queued, and their waiters return."""
-        with self._lock:
+        """Finishes the work under way. The rest stays queued, and its waiters return."""
+        with self._changed:
             self._stopping.set()
-        self._threads.shutdown(cancel_futures=True)
+            self._changed.notify_all()
+        self._grading_threads.shutdown(cancel_futures=True)
+        self._spare_threads.shutdown(cancel_futures=True)
 
-    def _see_through(self, id: str) -> None:
-        for pause_seconds in chain((0.05, 0.5), repeat(2)):
-            if self._try(id) or self._stopping.wait(pause_seconds):
-                break
-        with self._lock:
-            del self._jobs[id]
+    def _run_grading(self, id: str) -> None:
+        def attempt() -> bool:
+            verdict = self._grade(id)
+            if verdict and verdict.figures_pending:
+                self.dispatch_drawing(id)
+            return verdict is not None
 
-    def _try(self, id: str) -> bool:
+        self._see_through(attempt, f"grade submission {id}")
+        with self._changed:
+            del self._gradings[id]
+            self._changed.notify_all()
+
+    def _run_drawing(self, id: str) -> None:
+        attempt = partial(self._on_a_spare_slot, partial(self._draw, id))
+        self._see_through(attempt, f"draw the figures of submission {id}")
+        with self._changed:
+            del self._drawings[id]
+
+    def _run_chores(self, chores: Sequence[Chore]) -> None:
         try:
-            return self._grade(id)
-        except Exception:  # The disk may be full for a while; the submission must not be dropped.
-            log.exception("Could not grade submission %s; trying again", id)
-            return False
+            self._on_a_spare_slot(chores[0])
+        except Exception:
+            log.exception("Could not get an exercise ready")
+        self.dispatch_chores(chores[1:])
+
+    def _on_a_spare_slot(self, work: Chore) -> bool:
+        """False if the process began to stop before a slot was spare."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._stopping.is_set() or self._has_a_spare_slot())
+            if self._stopping.is_set():
+                return False
+            self._spare_slots_in_use += 1
+        try:
+            work()
+            return True
+        finally:
+            with self._changed:
+                self._spare_slots_in_use -= 1
+                self._changed.notify_all()
+
+    def _has_a_spare_slot(self) -> bool:
+        return len(self._gradings) + self._spare_slots_in_use < self._slots
+
+    def _see_through(self, attempt: Callable[[], bool], purpose: str) -> None:
+        for pause_seconds in chain((0.05, 0.5), repeat(2)):
+            try:
+                if attempt():
+                    return
+            except Exception:  # The disk may be full for a while; the work must not be dropped.
+                log.exception("Could not %s; trying again", purpose)
+            if self._stopping.wait(pause_seconds):
+                return
+
+
+async def _wait(job: Future[None] | None, seconds: float) -> None:
+    if job and seconds > 0:
+        # Unlike `wait_for`, this leaves the job alone when time is up or the client has gone.
+        await asyncio.wait([asyncio.wrap_future(job)], timeout=seconds)

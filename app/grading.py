@@ -19,8 +19,8 @@ MAX_STARTS = 10
 """Tries that never came back count too, in case the submission is what stops the process."""
 
 
-def grade(database: Database, catalogue: Catalogue, grader: Grader, id: str) -> bool:
-    """One try. True if the submission now has a verdict, False if it needs another try.
+def grade(database: Database, catalogue: Catalogue, grader: Grader, id: str) -> Verdict | None:
+    """One try. Gives a verdict if the submission now has one, and None if it needs another try.
 
     Safe to repeat, even in two processes at once: the first verdict stored is the one that stays.
     """
@@ -34,8 +34,8 @@ def grade(database: Database, catalogue: Catalogue, grader: Grader, id: str) -> 
         job = session.execute(
             start.returning(Submission.version_id, Submission.code, Submission.tries)
         ).one_or_none()
-    if job is None:
-        return True
+        if job is None:
+            return session.execute(select(Submission.verdict).filter_by(id=id)).scalar_one()
 
     if job.tries > MAX_STARTS:
         verdict = Verdict.our_fault(f"grading was started {MAX_STARTS} times and never ended")
@@ -46,12 +46,13 @@ def grade(database: Database, catalogue: Catalogue, grader: Grader, id: str) -> 
     if verdict.status == "internal":
         log.error("Our fault on try %d of submission %s: %s", job.tries, id, verdict.fault)
         if job.tries < MAX_TRIES:
-            return False
+            return None
 
     outcome = {"verdict": verdict, "status": verdict.status, "score": verdict.score}
+    outcome["figures_pending"] = verdict.figures_pending
     with database.write() as session:
         session.execute(change.values(state="graded", graded_at=now(), **outcome))
-    return True
+    return verdict
 
 
 def unfinished(database: Database) -> list[str]:

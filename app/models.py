@@ -147,7 +147,7 @@ class ExerciseEntry(Base):
 
 
 class ExerciseVersion(Base):
-    """An exercise's content. Only `is_current` ever changes."""
+    """An exercise's content. Only `is_current` ever changes, and `figures` is filled in once."""
 
     __tablename__ = "exercise_versions"
     __table_args__ = (UniqueConstraint("exercise_id", "digest"),)
@@ -158,6 +158,8 @@ class ExerciseVersion(Base):
     is_current: Mapped[bool]
     created_at: Mapped[CreatedAt]
     files: Mapped[dict[str, str]] = mapped_column(JSON, deferred=True)
+    # Those that its pages name. Null until they are drawn.
+    figures: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
 
 
 class Submission(Base):
@@ -174,6 +176,7 @@ class Submission(Base):
     # Copied from the verdict, so that queries need not parse it.
     status: Mapped[str | None] = mapped_column(String(16))
     score: Mapped[float | None]
+    figures_pending: Mapped[bool] = mapped_column(default=False, index=True)
     created_at: Mapped[CreatedAt]
     graded_at: Mapped[datetime | None]
     code: Mapped[str]

@@ -47,6 +47,25 @@ def render(markdown: str) -> str:
     return _cleaner.clean(html)
 
 
+def render_inline(markdown: str) -> str:
+    """The same for a phrase, which gets no paragraph around it."""
+    return _cleaner.clean(_parser.renderInline(markdown))
+
+
+@lru_cache(maxsize=1024)
+def around_figures(markdown: str) -> tuple[tuple[str, str | None], ...]:
+    """Each stretch of Markdown, with the name of the figure that follows it, if one does."""
+    fences = [token.map for token in _parser.parse(markdown) if token.type == "fence" and token.map]
+    parts: list[tuple[str, str | None]] = []
+    start = 0
+    for match in FIGURE.finditer(markdown):
+        line = markdown.count("\n", 0, match.start())
+        if not any(first <= line < end for first, end in fences):
+            parts.append((markdown[start : match.start()], match[1]))
+            start = match.end()
+    return (*parts, (markdown[start:], None))
+
+
 def highlight(code: str, language: str = "python") -> str:
     """`code` as HTML with Pygments' classes, line for line."""
     try:

@@ -38,6 +38,7 @@ def upgrade() -> None:
         sa.Column("is_current", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("files", sa.JSON(), nullable=False),
+        sa.Column("figures", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["exercise_id"], ["exercises.id"], name=op.f("fk_exercise_versions_exercise_id")
         ),
@@ -100,6 +101,7 @@ def upgrade() -> None:
         sa.Column("tries", sa.Integer(), nullable=False),
         sa.Column("status", sa.String(length=16), nullable=True),
         sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("figures_pending", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("graded_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("code", sa.Text(), nullable=False),
@@ -113,6 +115,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_submissions")),
     )
     with op.batch_alter_table("submissions", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_submissions_figures_pending"), ["figures_pending"], unique=False
+        )
         batch_op.create_index(
             batch_op.f("ix_submissions_person_id_created_at"),
             ["person_id", "created_at"],

@@ -2,8 +2,9 @@ import asyncio
 
 import pytest
 
+from app.drawing import undrawn_pages
 from app.grading import unfinished
-from tests.app.sites import serving
+from tests.app.sites import ILLUSTRATED, eventually, serving
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +19,13 @@ def site(shared_site):
     yield shared_site
     for id in unfinished(shared_site.service.database):
         asyncio.run(shared_site.service.dispatcher.wait(id, 60))
+
+
+@pytest.fixture(scope="session")
+def illustrated_site(grader, tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("data"), grader, [ILLUSTRATED]) as site:
+        eventually(lambda: not undrawn_pages(site.service.database))
+        yield site
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import secrets
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,28 @@ from grader.verdict import Verdict
 
 ROOT = Path(__file__).parents[2]
 SOFTMAX = Exercise.from_folder(bundled()["softmax"])
+ILLUSTRATED = Exercise.from_files(
+    "softmax",
+    {
+        **SOFTMAX.files,
+        **{
+            path.name: path.read_text("utf-8")
+            for path in (ROOT / "tests/app/illustrated").glob("*.*")
+        },
+        "exercise.toml": """
+title.en = "Illustrated"
+functions = ["softmax"]
+
+[[questions]]
+text.en = "Does adding 5 to every score change the softmax?"
+choices = [
+    { text.en = "Yes", why.en = "Both sums grow alike." },
+    { text.en = "No, $e^5$ cancels", why.en = "It is above and below the line.", right = true },
+]
+""",
+    },
+)
+"""Softmax with a lesson, every kind of figure, and one in the report that is drawn later."""
 PASSWORD = "doğru at pil zımba"
 
 RIGHT = """\
@@ -43,7 +66,11 @@ class Saboteur:
     def __init__(self, grader):
         self.slots = grader.slots
         self.prepare = grader.prepare
+        self.page_figures = grader.page_figures
         self.faults = []
+        self.draw_fault = None
+        self._free_to_draw = threading.Event()
+        self._free_to_draw.set()
         self._grader = grader
         self._free = threading.Event()
         self._free.set()
@@ -55,6 +82,20 @@ class Saboteur:
             yield
         finally:
             self._free.set()
+
+    @contextmanager
+    def drawing_held(self):
+        self._free_to_draw.clear()
+        try:
+            yield
+        finally:
+            self._free_to_draw.set()
+
+    def draw(self, exercise, code, verdict):
+        self._free_to_draw.wait()
+        if self.draw_fault:
+            raise self.draw_fault
+        return self._grader.draw(exercise, code, verdict)
 
     def grade(self, exercise, code):
         self._free.wait()
@@ -124,6 +165,13 @@ def serving(data_dir, real_grader, exercises=(SOFTMAX,)):
         finally:
             server.should_exit = True
             thread.join()
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
 
 
 def start(data_dir, *arguments, settings=None, **streams):

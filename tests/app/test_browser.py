@@ -29,7 +29,7 @@ def test_a_first_run_goes_from_the_setup_link_through_a_named_mistake_to_a_pass(
         page.get_by_label("Username").fill("ada")
         page.get_by_label("Password").fill(PASSWORD)
         page.get_by_role("button", name="Create the administrator").click()
-        page.get_by_role("link", name=SOFTMAX.manifest.title["en"]).click()
+        page.get_by_role("link", name=SOFTMAX.manifest.title["en"], exact=True).click()
 
         page.get_by_label("Your code").fill(GLOBAL_MAX)
         page.get_by_role("button", name="Submit").click()
@@ -67,3 +67,50 @@ def test_edits_outlast_a_change_of_language_and_are_marked_as_not_submitted(brow
     page.get_by_role("button", name="Türkçe").click()
     expect(page.get_by_label("Kodun")).to_have_value(RIGHT)
     expect(page.get_by_text("Bu değişiklikler gönderilmedi.")).to_be_visible()
+
+
+def test_slow_figures_arrive_without_a_reload_and_the_slider_steps_through_them(
+    browser, illustrated_site
+):
+    page = browser.new_page(locale="en-GB")
+    complaints = []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", complaints.append)
+    with illustrated_site.learner() as learner:
+        cookies = [{"name": name, "value": value} for name, value in learner.cookies.items()]
+    page.context.add_cookies([{**cookie, "url": illustrated_site.url} for cookie in cookies])
+    page.goto(f"{illustrated_site.url}/exercises/softmax")
+    page.get_by_label("Your code").fill(RIGHT)
+    with illustrated_site.grader.drawing_held():
+        page.get_by_role("button", name="Submit").click()
+        expect(page.get_by_text("Figures are being drawn")).to_be_visible()
+        page.get_by_label("Your code").fill("# still typing")
+
+    caption, slider = page.locator("#figures .caption:visible"), page.get_by_role("slider")
+    expect(caption).to_have_text("<b>gap</b> 3")
+    expect(page.get_by_label("Your code")).to_be_focused()
+    slider.press("ArrowLeft")
+    expect(caption).to_have_text("<b>gap</b> 2")
+    expect(slider).to_have_attribute("aria-valuetext", "2 of 3: <b>gap</b> 2")
+    page.get_by_role("button", name="Play").click()
+    expect(caption).to_have_text("<b>gap</b> 3")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    assert complaints == []
+
+
+def test_a_lesson_and_its_self_test_work_on_a_phone_without_javascript(browser, illustrated_site):
+    phone = {"width": 390, "height": 800}
+    page = browser.new_page(locale="en-GB", java_script_enabled=False, viewport=phone)
+    page.goto(f"{illustrated_site.url}/exercises/softmax")
+    page.get_by_role("link", name="Read the lesson").click()
+    expect(page.locator("[data-figure=field] .frame:visible")).to_have_attribute(
+        "data-position", "2 of 2"
+    )
+    expect(page.get_by_role("slider")).to_have_count(0)
+    why = page.locator(".why:visible")
+    expect(why).to_have_count(0)
+    page.get_by_label("Yes", exact=True).check()
+    expect(why).to_have_text("✗ Not quite. Both sums grow alike.")
+    page.get_by_label("cancels").check()
+    expect(why).to_contain_text("✓ Right.")
+    assert page.evaluate("document.documentElement.scrollWidth") == phone["width"]

@@ -8,9 +8,10 @@ from sqlalchemy.exc import OperationalError
 
 from app.web.language import negotiate
 from app.web.pages.templating import percent
+from grader.exercise import Exercise
 from grader.grading import MAX_SOURCE_BYTES
 from grader.markup import render
-from tests.app.sites import GLOBAL_MAX, PASSWORD, RIGHT, ROOT, SOFTMAX
+from tests.app.sites import GLOBAL_MAX, PASSWORD, RIGHT, ROOT, SOFTMAX, serving
 
 
 def submit(client, code):
@@ -142,3 +143,18 @@ def test_a_score_is_never_rounded_to_full_marks_or_to_none():
     scores = (0, 0.001, 0.29, 0.999, 1)
     assert [percent(score, "en") for score in scores] == ["0%", "1%", "29%", "99%", "100%"]
     assert percent(0.75, "tr") == "%75"
+
+
+def test_the_home_page_lists_exercises_by_track_in_order(tmp_path, grader):
+    slugs = ["softmax", "adaboost-weights", "adaboost", "a-stray"]
+    exercises = [Exercise.from_files(slug, SOFTMAX.files) for slug in slugs]
+    with serving(tmp_path, grader, exercises) as site, site.visitor() as visitor:
+        page = visitor.get("/").text
+    assert re.findall(r'href="/exercises/([\w-]+)"', page) == slugs
+    assert re.findall(r"<h2>(.*)</h2>", page)[1:] == ["AdaBoost", "More exercises"]
+
+
+def test_a_changed_input_is_shown_before_and_after(learner):
+    page = submit(learner, SOFTMAX.files["mistakes/mutates-input.py"]).text
+    labels = set(re.findall(r"<figcaption>\s*(Before|After|Input|Expected|Yours)\b", page))
+    assert labels == {"Before", "After"}

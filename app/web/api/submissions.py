@@ -1,7 +1,7 @@
 """Submitting code on a learner's behalf, and reading the report."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Header, Query, Response
 from pydantic import BaseModel, Field
@@ -25,6 +25,10 @@ Wait = Annotated[
         allow_inf_nan=False,
         description=f"Seconds to wait for the verdict, clamped to 0..{MAX_WAIT_SECONDS}.",
     ),
+]
+Until = Annotated[
+    Literal["verdict", "figures"],
+    Query(description="With `figures`, `wait` also covers the figures that follow a verdict."),
 ]
 Key = Annotated[
     str | None,
@@ -88,12 +92,18 @@ async def create_submission(
 
 @router.get("/{id}")
 async def get_submission(
-    service: TheService, caller: Caller, language: CallersLanguage, id: str, wait: Wait = 0
+    service: TheService,
+    caller: Caller,
+    language: CallersLanguage,
+    id: str,
+    wait: Wait = 0,
+    until: Until = "verdict",
 ) -> SubmissionDetail:
     """A submission that was made with this token."""
     owner = Person.token_id == caller.id
-    submission, exercise = await service.outcome(id, owner, min(wait, MAX_WAIT_SECONDS))
-    return _detail(submission, exercise, language)
+    seconds = min(wait, MAX_WAIT_SECONDS)
+    submission, version = await service.outcome(id, owner, seconds, until == "figures")
+    return _detail(submission, version.exercise, language)
 
 
 def _detail(submission: Submission, exercise: Exercise, language: Language) -> SubmissionDetail:

@@ -1,9 +1,10 @@
-"""The exercise list and the exercise page, which anyone may read."""
+"""The exercise list, the exercise page and the lesson, which anyone may read."""
 
 from fastapi import APIRouter, Response
 
 from app import submissions
-from app.errors import Refusal
+from app.catalogue import by_track
+from app.errors import N_, Refusal
 from app.models import Submission
 from app.service import Service
 from app.web.dependencies import TheService
@@ -17,12 +18,21 @@ def list_exercises(service: TheService, page: ThisPage) -> Response:
     with service.database.read() as session:
         exercises = service.catalogue.listing(session)
         solved = submissions.solved(session, page.account.person_id) if page.account else set()
-    return page.render("exercises.html", exercises=exercises, solved=solved)
+    return page.render("exercises.html", tracks=by_track(exercises), solved=solved)
 
 
 @router.api_route("/exercises/{slug}", methods=["GET", "HEAD"])
 def show_exercise(service: TheService, page: ThisPage, slug: str) -> Response:
     return exercise_page(service, page, slug)
+
+
+@router.api_route("/exercises/{slug}/lesson", methods=["GET", "HEAD"])
+def show_lesson(service: TheService, page: ThisPage, slug: str) -> Response:
+    with service.database.read() as session:
+        version = service.catalogue.current(session, slug)
+    if not (version.exercise.lesson or version.exercise.manifest.questions):
+        raise Refusal(404, "no-such-lesson", N_("This exercise has no lesson."))
+    return page.render("lesson.html", version=version)
 
 
 def exercise_page(
@@ -32,11 +42,11 @@ def exercise_page(
     last: Submission | None = None
     solved = False
     with service.database.read() as session:
-        exercise = service.catalogue.current(session, slug).exercise
+        version = service.catalogue.current(session, slug)
         if page.account:
             last = submissions.latest(session, page.account.person_id, slug)
             solved = slug in submissions.solved(session, page.account.person_id)
     if code is None:
-        code = last.code if last else exercise.starter
-    context = {"exercise": exercise, "code": code, "last": last, "solved": solved}
+        code = last.code if last else version.exercise.starter
+    context = {"version": version, "code": code, "last": last, "solved": solved}
     return page.render("exercise.html", refusal, **context)

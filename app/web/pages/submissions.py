@@ -4,12 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from sqlalchemy import false
 
+from app.catalogue import Version
 from app.errors import N_, Refusal
-from app.models import Person
+from app.models import Person, Submission
 from app.web.dependencies import TheService
 from app.web.pages.exercises import exercise_page
-from app.web.pages.page import ThisPage
+from app.web.pages.page import Page, ThisPage
 from app.web.pages.sign_in import ask_to_sign_in, sign_in_page
 from app.web.security import redirect
 from grader.report import explain
@@ -17,6 +19,7 @@ from grader.report import explain
 router = APIRouter()
 
 WAIT_SECONDS = 3
+FIGURES_WAIT_SECONDS = 25
 
 
 async def _typed_code(request: Request, code: Annotated[str, Form()] = "") -> str:
@@ -46,8 +49,23 @@ async def show_submission(service: TheService, page: ThisPage, id: str) -> Respo
     if page.account is None:
         return ask_to_sign_in(page)
     owner = Person.id == page.account.person_id
-    submission, exercise = await service.outcome(id, owner, WAIT_SECONDS)
-    report = explain(submission.verdict, exercise, page.language) if submission.verdict else None
-    return await run_in_threadpool(
-        page.render, "submission.html", exercise=exercise, code=submission.code, report=report
+    outcome = await service.outcome(id, owner, WAIT_SECONDS)
+    return await run_in_threadpool(_render, page, "submission.html", *outcome)
+
+
+@router.get("/submissions/{id}/figures")
+async def show_figures(service: TheService, page: ThisPage, id: str) -> Response:
+    """The figures' part of the report once they are drawn, or 204 if they take longer."""
+    owner = Person.id == page.account.person_id if page.account else false()
+    submission, version = await service.outcome(id, owner, FIGURES_WAIT_SECONDS, with_figures=True)
+    if not submission.verdict or submission.figures_pending:
+        return Response(status_code=204)
+    return await run_in_threadpool(_render, page, "report_figures.html", submission, version)
+
+
+def _render(page: Page, template: str, submission: Submission, version: Version) -> Response:
+    verdict = submission.verdict
+    report = explain(verdict, version.exercise, page.language) if verdict else None
+    return page.render(
+        template, id=submission.id, version=version, code=submission.code, report=report
     )

@@ -1,13 +1,16 @@
 """Jinja, set up once for each language."""
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from babel.numbers import format_percent
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from app.catalogue import Version
+from app.web.charts.layout import lay_out
 from app.web.language import NAMES, translations
 from grader import markup, report
+from grader.figures import in_language
 from grader.text import Language, pick
 
 
@@ -23,14 +26,26 @@ def environment(language: Language) -> Environment:
         lstrip_blocks=True,
     )
     jinja.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
-    jinja.globals.update(languages=NAMES, excerpt=excerpt)
+    jinja.globals.update(
+        languages=NAMES, excerpt=excerpt, page_figure=partial(page_figure, language=language)
+    )
     jinja.filters.update(
         pick=partial(pick, language=language),
         percent=partial(percent, language=language),
         markdown=lambda text: Markup(markup.render(text)),
+        inline_markdown=lambda text: Markup(markup.render_inline(text)),
+        around_figures=markup.around_figures,
+        lay_out=partial(lay_out, language=language),
         python=lambda code: Markup(markup.highlight(code)),
     )
     return jinja
+
+
+@lru_cache(maxsize=128)
+def page_figure(version: Version, name: str, language: Language) -> Markup:
+    """Kept, since it is the same for every reader and may have thousands of shapes."""
+    template = environment(language).get_template("page_figure.html")
+    return Markup(template.render(figure=in_language(version.figures[name], language)))
 
 
 def percent(score: float, language: Language) -> str:
