@@ -9,15 +9,18 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files as package_files
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from pydantic import ValidationError
 
-from grader.manifest import SLUG_PATTERN, Manifest
+from grader.manifest import SLUG_PATTERN, Group, Manifest
+from grader.model import Model
 from grader.text import LANGUAGES, Text, decode
 
 BUNDLED = Path(__file__).parent.parent / "exercises"
 REQUIRED_FILES = ("exercise.toml", "starter.py", "solution.py", "checks.py")
+
+Schema = TypeVar("Schema", bound=Model)
 
 
 class ExerciseError(Exception):
@@ -30,6 +33,8 @@ class KnownMistake:
     explanation: Text
     solutions: dict[str, str]
     """Wrong solutions that make this mistake, by file name."""
+    behaviours: list[str]
+    """Values of `Verdict.behaviour` that mean this mistake."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,7 @@ class Exercise:
             slug=slug,
             files=dict(files),
             version=_digest("version", files)[:16],
-            manifest=_manifest(files["exercise.toml"]),
+            manifest=_parsed(Manifest, "exercise.toml", files),
             statement=_translations(files, "statement"),
             lesson=_translations(files, "lesson"),
             explanation=_translations(files, "explanation"),
@@ -122,15 +127,14 @@ def _translations(files: Mapping[str, str], stem: str) -> Text:
     return {code: files[name] for code in LANGUAGES if (name := f"{stem}.{code}.md") in files}
 
 
-def _manifest(source: str) -> Manifest:
+def _parsed(schema: type[Schema], name: str, files: Mapping[str, str]) -> Schema:
     try:
-        return Manifest.model_validate(tomllib.loads(source))
+        return schema.model_validate(tomllib.loads(files.get(name, "")))
     except tomllib.TOMLDecodeError as error:
-        raise ExerciseError(f"exercise.toml: {error}") from error
+        raise ExerciseError(f"{name}: {error}") from error
     except ValidationError as error:
         lines = (
-            f"exercise.toml: {'.'.join(map(str, item['loc']))}: {item['msg']}"
-            for item in error.errors()
+            f"{name}: {'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors()
         )
         raise ExerciseError("\n".join(lines)) from error
 
@@ -168,4 +172,6 @@ def _mistake(id: str, first_file: str, files: Mapping[str, str]) -> KnownMistake
         for name, source in sorted(files.items())
         if name.startswith(f"{stem}.") and name.endswith(".py")
     }
-    return KnownMistake(title, explanation, solutions)
+    return KnownMistake(
+        title, explanation, solutions, _parsed(Group, f"{stem}.toml", files).behaviours
+    )

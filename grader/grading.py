@@ -12,15 +12,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from grader.exercise import Exercise, ExerciseError
 from grader.figures import Figure
+from grader.groups import Outcome, recognised
 from grader.manifest import Limits
 from grader.text import Text, normalize
-from grader.verdict import Verdict
+from grader.verdict import Run, Verdict
 from sandbox.errors import SandboxFault
 from sandbox.inside.remote import WALL_SECONDS_PER_CPU_SECOND
 from sandbox.pool import BackendName, open_sandbox
 
 MAX_SOURCE_BYTES = 128 * 1024
-TOO_LONG = Verdict.unreadable("too-long", kib=str(MAX_SOURCE_BYTES >> 10))
 MAX_RESULT_BYTES = 4 * 2**20
 # What an exercise's own code may use for a job, beside the submission's limit.
 CHECKS_CPU_SECONDS = 20
@@ -94,14 +94,11 @@ class Grader:
 
         `other_seed` asks for other hidden inputs than learners get.
         """
-        if len(code.encode("utf-8", "replace")) > MAX_SOURCE_BYTES:
-            return TOO_LONG
-        try:
-            seconds = self._limits(exercise).cpu_seconds
-            result = self._run_code("grade:run", exercise, code, seconds, other_seed=other_seed)
-            return _verdict(result, exercise)
-        except (SandboxFault, ExerciseError) as fault:
-            return Verdict.our_fault(str(fault))
+        return self._judge(Verdict, "grade:run", exercise, code, other_seed=other_seed)
+
+    def run(self, exercise: Exercise, code: str, call: str | None = None) -> Run:
+        """Tries the shown inputs, or a `call` that the learner typed. Never raises."""
+        return self._judge(Run, "practice:run", exercise, code, call=call and normalize(call))
 
     def draw(self, exercise: Exercise, code: str, verdict: Verdict) -> Verdict:
         """`verdict` with its pending figures, as far as their own budget goes. Never raises."""
@@ -126,6 +123,17 @@ class Grader:
         limits = self._limits(exercise)
         job = {**_sources(exercise), "prepared": self.prepare(exercise), "examples": examples}
         return self._run("survey:run", job, limits.figure_cpu_seconds + 4 * limits.cpu_seconds)
+
+    def _judge(
+        self, kind: type[Outcome], entry: str, exercise: Exercise, code: str, **more: object
+    ) -> Outcome:
+        if len(code.encode("utf-8", "replace")) > MAX_SOURCE_BYTES:
+            return kind.unreadable("too-long", kib=str(MAX_SOURCE_BYTES >> 10))
+        try:
+            seconds = self._limits(exercise).cpu_seconds
+            return _checked(kind, self._run_code(entry, exercise, code, seconds, **more), exercise)
+        except (SandboxFault, ExerciseError) as fault:
+            return kind.our_fault(str(fault))
 
     def _limits(self, exercise: Exercise) -> Limits:
         asked, most = exercise.manifest.limits, self._ceiling
@@ -196,14 +204,14 @@ def _drawable(figures: list[Any]) -> list[Figure[Text]]:
     return kept
 
 
-def _verdict(result: bytes, exercise: Exercise) -> Verdict:
+def _checked(kind: type[Outcome], result: bytes, exercise: Exercise) -> Outcome:
     try:
         fields = _OBJECT.validate_json(result)
-        fields["figures"] = _drawable(_LIST.validate_python(fields.get("figures")))
-        verdict = Verdict.model_validate(fields)
+        fields["figures"] = _drawable(_LIST.validate_python(fields.get("figures", [])))
+        verdict = kind.model_validate(fields)
     except ValidationError as error:
         raise ExerciseError(f"checks.py: the verdict is not valid: {error}") from error
     for finding in verdict.mistakes:
         if finding.id not in exercise.mistakes:
             raise ExerciseError(f"checks.py: names {finding.id}, which mistakes/ does not explain")
-    return verdict
+    return recognised(verdict, exercise)

@@ -70,3 +70,9 @@ class Manifest(Model):
     hints: list[Words] = []
     questions: list[Question] = []
     equivalent_mutants: list[str] = []
+
+
+class Group(Model):
+    """mistakes/ID.toml"""
+
+    behaviours: list[str] = []

@@ -110,7 +110,7 @@ def _unfair_verdicts(grader: Grader, exercise: Exercise, survey: Survey) -> Iter
                 yield f"{file}: {cause}{' (on other random inputs)' * (other_seed > 0)}"
                 break
     for id, known in exercise.mistakes.items():
-        if not known.solutions and id not in exercise.RULE_IDS:
+        if not (known.solutions or known.behaviours) and id not in exercise.RULE_IDS:
             yield f"mistakes/{id}.py: the file is missing, so nothing shows that it is diagnosed"
 
 

@@ -11,7 +11,7 @@ from grader.exercise import Exercise
 from grader.figures import Figure, in_language
 from grader.model import Model
 from grader.text import Language, Text, pick
-from grader.verdict import Call, CheckStatus, Evidence, Message, Place, Status, Verdict
+from grader.verdict import Call, CheckStatus, Evidence, Message, Place, Run, Status, Verdict
 
 
 class Example(Call):
@@ -54,6 +54,23 @@ class Report(Model):
     output_cut: bool
     figures: list[Figure[str]]
     figures_pending: bool = Field(description="Whether slower figures are still being drawn.")
+
+
+class RunCall(Call):
+    right: bool | None
+    difference: str | None
+    line: int | None
+
+
+class RunReport(Model):
+    status: Status = Field(description="`passed` only says that nothing went wrong in this run.")
+    summary: str
+    mistakes: list[Mistake]
+    problem: Problem | None
+    calls: list[RunCall]
+    output: str
+    output_cut: bool
+    figures: list[Figure[str]]
 
 
 @cache
@@ -122,6 +139,19 @@ def explain(verdict: Verdict, exercise: Exercise, language: Language) -> Report:
         figures=[in_language(figure, language) for figure in verdict.figures],
         figures_pending=verdict.figures_pending,
     )
+
+
+def explain_run(run: Run, exercise: Exercise, language: Language) -> RunReport:
+    report = explain(run, exercise, language)
+    calls = [
+        RunCall(**dict(call, difference=call.difference and say(call.difference, language)))
+        for call in run.calls
+    ]
+    shared = {name: value for name, value in report if name in RunReport.model_fields}
+    if run.passed:
+        code = "summary-examples" if run.checks else "summary-ran"
+        shared["summary"] = say(Message(code=code), language)
+    return RunReport(**shared, calls=calls)
 
 
 def _summary(verdict: Verdict) -> Message:

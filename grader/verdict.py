@@ -1,6 +1,6 @@
 """What grading found, in no language. This is what gets stored; `grader.report` words it."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -94,6 +94,9 @@ class Verdict(Model):
     output_cut: bool = False
     figures: list[Figure[Text]] = []
     figures_pending: bool = Field(False, description="Whether `Grader.draw` has more to add.")
+    behaviour: str | None = Field(
+        None, max_length=16, description="Shared by unrecognised answers that go wrong alike."
+    )
     fault: str | None = Field(None, description="For staff alone: why the status is `internal`.")
 
     @property
@@ -101,9 +104,21 @@ class Verdict(Model):
         return self.status == "passed"
 
     @classmethod
-    def unreadable(cls, code: str, **params: str) -> "Verdict":
+    def unreadable(cls, code: str, **params: str) -> Self:
         return cls(status="error", problem=Stop(message=Message(code=code, params=params)))
 
     @classmethod
-    def our_fault(cls, fault: str) -> "Verdict":
+    def our_fault(cls, fault: str) -> Self:
         return cls(status="internal", problem=Stop(message=Message(code="our-fault")), fault=fault)
+
+
+class Tried(Call):
+    right: bool | None = Field(None, description="null for a call that the learner typed.")
+    difference: Message | None = None
+    line: int | None = None
+
+
+class Run(Verdict):
+    """A try on shown inputs alone. `passed` here earns nothing, and the score is always 0."""
+
+    calls: list[Tried] = []

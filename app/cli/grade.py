@@ -12,7 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from app.cli.terminal_report import class_summary, report_view
 from app.settings import Settings
 from grader.exercise import Exercise, bundled
-from grader.grading import MAX_SOURCE_BYTES, TOO_LONG, Grader
+from grader.grading import MAX_SOURCE_BYTES, Grader
 from grader.report import explain
 from grader.text import LANGUAGES, Language, decode
 from grader.verdict import Verdict
@@ -94,7 +94,7 @@ def _grade_file(grader: Grader, exercise: Exercise, path: Path, draw: bool) -> V
     except OSError as error:
         return Verdict.our_fault(str(error))
     if len(content) > MAX_FILE_BYTES:
-        return TOO_LONG
+        return Verdict.unreadable("too-long", kib=str(MAX_SOURCE_BYTES >> 10))
     try:
         code = decode(content)
     except ValueError:

@@ -10,16 +10,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.inside.difference import Tolerance, difference
+from grader.inside.display import source_text
 from grader.inside.session import Case
 from sandbox.inside.wire import decode, encode
 
 # Loose enough to see a mistake through an epsilon guard or single precision.
 ALIKE_RELATIVE = 1e-4
+_FINGERPRINT_DIGITS = 3
 
 Key = tuple[str, int]
 
@@ -59,6 +62,17 @@ def outcome(case: Case) -> Outcome | None:
         return Outcome(True, 0, f"{error.kind}: {re.sub(r'[^A-Za-z ]', '', error.message)}")
     value = failure.values[0] if failure.values else case.reply.value
     return Outcome(not failure.difference.is_in_finite_values, case.expectations_met, value)
+
+
+def fingerprint(cases: Sequence[Case]) -> str | None:
+    """The same for solutions that go wrong alike. None if nothing is wrong, or nothing written."""
+    failed = [case for case in cases if case.failure]
+    if all(case.failure and case.failure.difference.code == "not-written" for case in failed):
+        return None
+    outcomes = [(case.key, source_text(outcome(case), _FINGERPRINT_DIGITS)) for case in failed]
+    # Turns -0.0 and rounding noise into 0.0.
+    text = re.sub(r"-?\b(0\.0|[\d.]+e-(1[2-9]|[2-9]\d|\d{3}))\b", "0.0", repr(outcomes))
+    return sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 class Behaviours:

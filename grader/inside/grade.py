@@ -6,7 +6,7 @@ from math import fsum
 from typing import Any
 
 from grader.inside import display, problems
-from grader.inside.behaviour import Behaviours
+from grader.inside.behaviour import Behaviours, fingerprint
 from grader.inside.difference import Difference
 from grader.inside.display import Json
 from grader.inside.draw import draw_report
@@ -22,10 +22,10 @@ _STATUS_OF_ENDING = {"timeout": "timeout", "waiting": "timeout", "memory": "memo
 
 def run(job: dict[str, Any], remote: Remote) -> bytes:
     """Gives a `grader.verdict.Verdict` as JSON."""
-    return display.to_json(_Grading(job, remote).verdict())
+    return display.to_json(Grading(job, remote).verdict())
 
 
-class _Grading:
+class Grading:
     def __init__(self, job: dict[str, Any], remote: Remote) -> None:
         self.remote = remote
         self.source: str = job["source"]
@@ -33,7 +33,7 @@ class _Grading:
         parts, variants, table, self.marks = marshal.loads(job["prepared"])
         self.behaviours = Behaviours(variants, table)
         self.suite = Suite(*parts)
-        self.suite.seed += job["other_seed"]
+        self.suite.seed += job.get("other_seed", 0)
         self.session = self.suite.session(remote)
         self.session.on_case = self.see
         self.rules = RuleWatch(self.suite.settings["rules"])
@@ -50,17 +50,14 @@ class _Grading:
         self.passed: dict[Check, bool] = {}
         self.shown_cases: dict[Check, list[Case]] = {}
         self.named: dict[str, Case | None] = {}
+        self.behaviour: str | None = None
 
     def verdict(self) -> Json:
         try:
             if self.load():
                 self.run_checks()
         except Ended as ended:
-            self.keep_output(ended.output)
-            self.status = _STATUS_OF_ENDING.get(ended.cause, "error")
-            self.problem = problems.ended_early(ended, self.limits, self.hiding)
-            if self.running:
-                self.passed[self.running] = False
+            self.end(ended)
         checks = [*self.suite.shown, *self.suite.hidden]
         earned = fsum(check.weight for check in checks if self.loaded and self.passed.get(check))
         share = earned / fsum(check.weight for check in checks)
@@ -71,9 +68,22 @@ class _Grading:
             "checks": [*map(self.check_result, checks), *map(self.rule_result, self.rules.ids)],
             "mistakes": self.findings(),
             "problem": self.problem,
+            "behaviour": self.behaviour,
+            **self.printed(),
+            **self.figures(),
+        }
+
+    def end(self, ended: Ended) -> None:
+        self.keep_output(ended.output)
+        self.status = _STATUS_OF_ENDING.get(ended.cause, "error")
+        self.problem = problems.ended_early(ended, self.limits, self.hiding)
+        if self.running:
+            self.passed[self.running] = False
+
+    def printed(self) -> Json:
+        return {
             "output": self.output[:MAX_OUTPUT_BYTES].decode(errors="replace"),
             "output_cut": len(self.output) > MAX_OUTPUT_BYTES,
-            **self.figures(),
         }
 
     def figures(self) -> Json:
@@ -165,7 +175,10 @@ class _Grading:
         # Half the evidence could fit a mistake that the rest would have ruled out.
         if len(self.shown_cases) == len(self.suite.shown):
             cases = list(chain(*self.shown_cases.values()))
-            for id, case, files in self.behaviours.diagnose(cases, self.suite.tolerance):
+            diagnosed = self.behaviours.diagnose(cases, self.suite.tolerance)
+            if not (diagnosed or self.named or self.problem or IMPORTS in self.rules.broken):
+                self.behaviour = fingerprint(cases)
+            for id, case, files in diagnosed:
                 marks = frozenset().union(*(self.marks[file] for file in files))
                 evidence = display.evidence(self.session, case)
                 if marks:

@@ -69,6 +69,7 @@ class Case:
     reply: Reply
     failure: Failed | None = None
     expectations_met: int = 0
+    compared: bool = False
 
     @property
     def subject(self) -> str:
@@ -164,6 +165,7 @@ class Session:
     ) -> None:
         expected = self._ask_reference(function, args, kwargs)
         case = self._ask_solution(function, args, kwargs)
+        case.compared = True
         try:
             self._expect_like(case, expected, None if judge else self.tolerance)
             if judge:

@@ -80,6 +80,9 @@ class Remote:
         listed = names[:200] if isinstance(names, list) else []
         return [name[:100] for name in listed if isinstance(name, str)]
 
+    def evaluate(self, source: str) -> Reply:
+        return self._ask("evaluate", source)
+
     def read(self, owner: int, name: str) -> Reply:
         return self._ask("read", owner, name)
 

@@ -3,6 +3,7 @@
 The learner's code can rewrite all of this, so nothing here is trusted. `remote` checks each reply.
 """
 
+import ast
 import builtins
 import importlib
 import io
@@ -113,6 +114,18 @@ class _Process:
         own = (n for n, v in namespace.items() if getattr(v, "__module__", "") == "submission")
         return [name for name in (*wanted, *own) if callable(namespace.get(name))][:200]
 
+    def evaluate(self, source: str) -> object:
+        """The value of the last line, as a console would show it."""
+        namespace = vars(self.module)
+        namespace.setdefault("np", np)
+        tree = ast.parse(source, "<your call>")
+        last = ast.Expression(ast.Constant(None, lineno=1, col_offset=0))
+        if tree.body and isinstance(statement := tree.body[-1], ast.Expr):
+            last.body = statement.value
+            tree.body.pop()
+        exec(compile(tree, "<your call>", "exec"), namespace)
+        return eval(compile(last, "<your call>", "eval"), namespace)
+
     def read(self, owner: int, name: str) -> object:
         return getattr(self.objects[owner], name)
 
@@ -180,7 +193,8 @@ def _frames(error: BaseException) -> list[tuple[int, str]]:
 
 def _describe(error: BaseException) -> tuple[str, str, list[tuple[int, str]]]:
     if isinstance(error, SyntaxError) and not _frames(error):
-        return type(error).__name__, error.msg, [(error.lineno or 0, "")]
+        line = error.lineno if error.filename == SOURCE_NAME else None
+        return type(error).__name__, error.msg, [(line or 0, "")]
     message = ""
     with suppress(BaseException):
         message = re.sub(r" at 0x[0-9a-f]+", "", str(error)[:500])
