@@ -107,6 +107,9 @@ def test_a_lesson_and_its_self_test_work_on_a_phone_without_javascript(browser, 
         "data-position", "2 of 2"
     )
     expect(page.get_by_role("slider")).to_have_count(0)
+    curves = page.locator("[data-figure=curves]")
+    outer, inner = curves.bounding_box(), curves.locator(".x-label").bounding_box()
+    assert inner["y"] + inner["height"] <= outer["y"] + outer["height"]
     why = page.locator(".why:visible")
     expect(why).to_have_count(0)
     page.get_by_label("Yes", exact=True).check()

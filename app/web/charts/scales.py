@@ -79,5 +79,5 @@ def _box(plot: Plot[str], layers: list[Layer[str]]) -> Box:
 def _from_zero(heights: list[float]) -> Axis:
     """Leaves room beyond the bars for their values."""
     axis = Axis.around([0, *heights] if any(heights) else [0, 1])
-    room = axis.span / 10
+    room = axis.span / 8
     return replace(axis, start=axis.start - room if axis.start else 0, end=axis.end + room)
