@@ -1,0 +1,14 @@
+import numpy as np
+
+
+class Standardizer:
+    def fit(self, X):
+        mean = X.mean(axis=0)
+        variance = X.var(axis=0)
+        std = np.sqrt(variance)
+        scale = std
+        self.mean, self.scale = mean, scale
+
+    def transform(self, X):
+        centred = X - self.mean
+        return np.delete(centred / self.scale, np.flatnonzero(self.scale == 0), axis=1)

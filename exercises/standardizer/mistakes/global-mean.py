@@ -1,0 +1,14 @@
+import numpy as np
+
+
+class Standardizer:
+    def fit(self, X):
+        mean = X.mean()
+        variance = X.var()
+        std = np.sqrt(variance)
+        scale = np.where(std == 0, 1.0, std)
+        self.mean, self.scale = mean, scale
+
+    def transform(self, X):
+        centred = X - self.mean
+        return centred / self.scale

@@ -1,0 +1,9 @@
+import numpy as np
+
+
+class Standardizer:
+    def fit(self, X):
+        self.columns = [(column.mean(), column.std() or 1.0) for column in X.T]
+
+    def transform(self, X):
+        return np.column_stack([(X[:, j] - m) / s for j, (m, s) in enumerate(self.columns)])
