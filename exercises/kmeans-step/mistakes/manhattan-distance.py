@@ -1,0 +1,13 @@
+import numpy as np
+
+
+def kmeans_step(X, centroids):
+    differences = X[:, None, :] - centroids[None, :, :]
+    distances = np.sum(np.abs(differences), axis=2)
+    labels = distances.argmin(axis=1)
+    moved = centroids.copy()
+    for j in range(len(centroids)):
+        members = X[labels == j]
+        if len(members) > 0:
+            moved[j] = members.mean(axis=0)
+    return labels, moved
