@@ -166,7 +166,7 @@ def _mistake(id: str, first_file: str, files: Mapping[str, str]) -> KnownMistake
         parts = re.fullmatch(r"# (.+)\n+((?s:.+))", page.strip())
         if parts is None:
             raise ExerciseError(f"{stem}.{language}.md: write '# A title', then the explanation")
-        title[language], explanation[language] = parts[1].strip(), parts[2]
+        title[language], explanation[language] = parts[1].replace("`", "").strip(), parts[2]
     solutions = {
         name: source
         for name, source in sorted(files.items())

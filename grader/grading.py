@@ -165,7 +165,7 @@ class Grader:
         if isinstance(result, bytes) and len(result) <= MAX_RESULT_BYTES:
             return result
         if isinstance(result, str):
-            raise ExerciseError(result[:2000].encode(errors="replace").decode())
+            raise ExerciseError(result[:4000].encode(errors="replace").decode())
         raise ExerciseError(
             f"checks.py: its results come to more than {MAX_RESULT_BYTES >> 20} MiB"
         )

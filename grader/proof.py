@@ -95,8 +95,9 @@ def _unfair_verdicts(grader: Grader, exercise: Exercise, survey: Survey) -> Iter
     files = exercise.files
     styles = [name for name in files if re.fullmatch(r"solutions/.*\.py", name)]
     ids = {file: id for id, known in exercise.mistakes.items() for file in known.solutions}
-    for file in ("solution.py", *styles, "starter.py", *ids):
-        for other_seed in range(SEEDS):
+    for turn, file in enumerate(("solution.py", *styles, "starter.py", *ids)):
+        # A diagnosis rests on shown inputs, which no seed changes: wrong solutions take turns.
+        for other_seed in [turn % SEEDS] if file in ids else range(SEEDS):
             verdict = grader.grade(exercise, files[file], other_seed)
             if verdict.fault:
                 cause: str | None = f"it gets no verdict: {verdict.fault}"
@@ -107,7 +108,8 @@ def _unfair_verdicts(grader: Grader, exercise: Exercise, survey: Survey) -> Iter
             else:
                 cause = None if verdict.passed else f"it should pass. {_told(verdict, exercise)}"
             if cause:
-                yield f"{file}: {cause}{' (on other random inputs)' * (other_seed > 0)}"
+                reseeded = other_seed > 0 and file not in ids
+                yield f"{file}: {cause}{' (on other random inputs)' * reseeded}"
                 break
     for id, known in exercise.mistakes.items():
         if not (known.solutions or known.behaviours) and id not in exercise.RULE_IDS:

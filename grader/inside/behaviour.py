@@ -40,7 +40,7 @@ class Variant(NamedTuple):
     edits: tuple[tuple[str, str], ...]
     """The mistake id and the file of each wrong solution in it."""
     sound_on: frozenset[str]
-    """The functions for which it gives a usable answer at least once."""
+    """The functions and methods for which it gives a usable answer at least once."""
 
     @property
     def ids(self) -> frozenset[str]:
@@ -91,7 +91,7 @@ class Behaviours:
             groups = self.table.setdefault(case.key, {})
             groups.setdefault(found and encode(found), []).append(len(self.variants))
             if not (found and found.broken):
-                sound_on.add(case.subject)
+                sound_on.add(case.function.name)
         self.variants.append((tuple(edits), frozenset(sound_on)))
 
     def diagnose(self, cases: Sequence[Case], tolerance: Tolerance) -> list[Named]:
@@ -115,11 +115,11 @@ class Behaviours:
         by_subject = defaultdict(list)
         for case in cases:
             by_subject[case.subject].append(case)
-        for subject, own in by_subject.items():
+        for own in by_subject.values():
             if any(case.failure for case in own):
-                yield own, self._simplest(self._fitting(subject, own, alike))
+                yield own, self._simplest(self._fitting(own, alike))
 
-    def _fitting(self, subject: str, cases: list[Case], alike: Tolerance) -> dict[int, int]:
+    def _fitting(self, cases: list[Case], alike: Tolerance) -> dict[int, int]:
         """The variants that fit, each with the number of cases on which it fits only loosely."""
         fitting = dict.fromkeys(range(len(self.variants)), 0)
         for case in cases:
@@ -136,7 +136,7 @@ class Behaviours:
                     still_fitting |= {
                         index: fitting[index] + 1
                         for index in candidates
-                        if subject in Variant(*self.variants[index]).sound_on
+                        if case.function.name in Variant(*self.variants[index]).sound_on
                     }
             fitting = still_fitting
         return fitting

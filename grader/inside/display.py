@@ -39,7 +39,8 @@ def evidence(session: Session, case: Case) -> Json:
         shown["actual"] = value(reply.value)
         return shown
     actual, expected = failure.values
-    shown["expected"] = value(expected)
+    if expected is not None or not reply.error:
+        shown["expected"] = value(expected)
     if not reply.error:
         shown["actual"] = value(actual, expected, session)
     return shown
@@ -50,7 +51,7 @@ def call(session: Session, case: Case) -> Json:
     names += [f"args[{index}]" for index in range(len(names), len(case.args))]
     arguments = [*zip(names, case.args, strict=False), *case.kwargs.items()]
     return {
-        "call": "\n".join(_statement(step) for step in (*case.earlier[-8:], case)),
+        "call": _script(case),
         "arguments": [{"name": name, "value": value(given)} for name, given in arguments],
     }
 
@@ -108,16 +109,30 @@ def source_text(shown: Any, digits: int = _EXACT_DIGITS) -> str:
     return write(shown)
 
 
-def _statement(case: Case) -> str:
-    arguments = [
-        *map(source_text, case.args),
-        *(f"{name}={source_text(given)}" for name, given in case.kwargs.items()),
-    ]
-    function = case.function
-    name = f"obj.{function.name}".removesuffix(".__call__") if function.owner else function.name
-    made = case.reply.value
-    makes_object = isinstance(made, Handle) and made.id != function.owner_ids[0]
-    return f"{'obj = ' * (makes_object and not case.failure)}{name}({', '.join(arguments)})"
+def _script(case: Case) -> str:
+    """The call, after the calls that made its object and any others used since."""
+    steps = [*case.earlier, case]
+    first = case.key[1]
+    for step in reversed(steps):
+        if step.key[1] >= first and step.function.owner:
+            first = min(first, step.function.owner._made_by.key[1])
+    names: dict[tuple[str, int], str] = {}
+    lines = []
+    for step in (step for step in steps if step.key[1] >= first):
+        name, owner = step.function.name, step.function.owner
+        if owner:
+            name = f"{names.get(owner._made_by.key, 'obj')}.{name}".removesuffix(".__call__")
+        arguments = [
+            *map(source_text, step.args),
+            *(f"{key}={source_text(given)}" for key, given in step.kwargs.items()),
+        ]
+        line = f"{name}({', '.join(arguments)})"
+        made = step.reply.value
+        if step is not case and isinstance(made, Handle) and made.id != step.function.owner_ids[0]:
+            names[step.key] = f"obj{len(names) + 1 if names else ''}"
+            line = f"{names[step.key]} = {line}"
+        lines.append(line)
+    return "\n".join(lines if len(lines) <= 12 else [lines[0], "…", *lines[-10:]])
 
 
 def _corner(array: np.ndarray) -> np.ndarray:

@@ -8,6 +8,8 @@ from traceback import walk_tb
 from types import CodeType, ModuleType
 from typing import Any
 
+import numpy as np
+
 from sandbox.inside.objects import Objects
 from sandbox.inside.remote import Ended, Raised, Reply, Watch
 from sandbox.inside.wire import decode, encode
@@ -34,15 +36,17 @@ class Local:
         kwargs: dict[str, Any],
         watch: Watch = "",
     ) -> Reply:
-        before = encode((args, kwargs))
-        args, kwargs = decode(before)
+        """Any `watch` makes it look for changed arguments."""
+        own_args, own_kwargs = self._crossed(args), kwargs and self._crossed(kwargs)
         try:
             function = getattr(self._objects[owner], name)
-            value = self._crossed(function(*self._objects.resolve(args), **kwargs))
+            value = self._crossed(function(*self._objects.resolve(own_args), **own_kwargs))
         except Exception as error:
             return Reply(error=raised_in(self.file, error))
-        changed = encode((args, kwargs), self._objects.keep) != before
-        return Reply(value, changed=(*args, *kwargs.values()) if changed else None)
+        keep = self._objects.keep
+        if watch and encode((own_args, own_kwargs), keep) != encode((args, kwargs), keep):
+            return Reply(value, changed=(*own_args, *own_kwargs.values()))
+        return Reply(value)
 
     def has_method(self, owner: int, name: str) -> bool:
         return callable(getattr(self._objects[owner], name, None))
@@ -50,7 +54,15 @@ class Local:
     def parameters(self, owner: int, name: str) -> list[str]:
         return list(inspect.signature(getattr(self._objects[owner], name)).parameters)
 
-    def _crossed(self, value: object) -> Any:
+    def _crossed(self, value: Any) -> Any:
+        """The value as it would arrive in another process. The usual kinds take a short cut."""
+        kind = type(value)
+        if value is None or kind in (int, float, np.float64, np.int64):
+            return value
+        if kind is np.ndarray and value.dtype.kind in "biuf":
+            return value.copy()
+        if kind in (tuple, list):
+            return kind(map(self._crossed, value))
         return decode(encode(value, self._objects.keep))
 
 

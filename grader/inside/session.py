@@ -65,7 +65,7 @@ class Case:
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     earlier: tuple["Case", ...]
-    """The calls that made and changed the object whose method this is."""
+    """For a method: the check's calls before this one."""
     reply: Reply
     failure: Failed | None = None
     expectations_met: int = 0
@@ -74,7 +74,8 @@ class Case:
     @property
     def subject(self) -> str:
         """The exercise's function or class that this case tests."""
-        return (self.earlier[0] if self.earlier else self).function.name
+        owner = self.function.owner
+        return owner._made_by.subject if owner else self.function.name
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,9 @@ class Function:
 class Instance:
     """An object of the learner's, with the reference's twin of it, which gets the same calls."""
 
-    def __init__(self, ids: tuple[int, int], history: list[Case]) -> None:
+    def __init__(self, ids: tuple[int, int], made_by: Case) -> None:
         self._ids = ids
-        self._history = history
+        self._made_by = made_by
 
     def __getattr__(self, name: str) -> Any:
         session = Session.current
@@ -180,8 +181,9 @@ class Session:
             expected = self._ask_reference(function, args, kwargs)
             if isinstance(expected, Handle):
                 self._expect_like(case, expected, None)
-                history = function.owner._history if function.owner else [case]
-                return Instance((value.id, expected.id), history)
+                if function.owner and function.owner_ids[0] == value.id:
+                    return Instance((value.id, expected.id), function.owner._made_by)
+                return Instance((value.id, expected.id), case)
             if case.reply.error or (value is None and expected is not None):
                 self._expect_like(case, expected, None)
         return value
@@ -205,16 +207,13 @@ class Session:
     def _ask_solution(
         self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Case:
-        owner = function.owner
         reply = self.solution.call(
             function.owner_ids[0], function.name, _sent(args, 0), kwargs, self.watch
         )
         # The check may go on to change its arrays, and the report must show them as they were.
         kept = tuple(arg.copy() if isinstance(arg, np.ndarray) else arg for arg in _sent(args, 0))
-        earlier = tuple(owner._history) if owner else ()
+        earlier = tuple(self._cases) if function.owner else ()
         case = Case((self._name, len(self._cases)), function, kept, kwargs, earlier, reply)
-        if owner:
-            owner._history.append(case)
         self._cases.append(case)
         self.expectations_met = 0
         self.on_case(case)

@@ -165,6 +165,7 @@ def _survives(suite: Suite, code: CodeType, seconds: float) -> bool:
         with cpu_limit(seconds):
             with blame(code.co_filename):
                 session = suite.session(Local(code))
+            session.watch = "writes"
             cases = (
                 c for check in (*suite.shown, *suite.hidden) for c in suite.run(session, check)
             )
