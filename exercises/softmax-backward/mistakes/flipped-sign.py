@@ -1,0 +1,8 @@
+import numpy as np
+
+
+def softmax_backward(probs, grad_probs):
+    weighted = probs * grad_probs
+    totals = np.sum(weighted, axis=1, keepdims=True)
+    centred = totals - grad_probs
+    return probs * centred

@@ -1,0 +1,8 @@
+import numpy as np
+
+
+def softmax_backward(probs, grad_probs):
+    weighted = probs * grad_probs
+    totals = np.sum(weighted, axis=1, keepdims=True)
+    centred = grad_probs - totals
+    return probs * grad_probs - totals
