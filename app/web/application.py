@@ -31,6 +31,8 @@ def create_application(service: Service) -> ASGIApp:
     application.include_router(health.router)
     application.include_router(pages.router)
     application.mount("/static", GZipMiddleware(StaticFiles(packages=[("app.web", "static")])))
+    # A figure of fifty frames is hundreds of kilobytes of path data.
+    application.add_middleware(GZipMiddleware, minimum_size=64 * 1024, compresslevel=4)
     problems.install(application)
     # Wrapped around the whole, these also see the answers of FastAPI's outermost layers.
     return SecurityHeaders(problems.BodyLimitProblem(application))

@@ -53,6 +53,11 @@ def test_a_line_breaks_where_a_number_is_missing():
     assert path(chart(line([0, 1, 2, 3, 4], [1, 2, None, 2, 1])), "curve").count("M") == 2
 
 
+def test_the_legend_marks_a_line_that_has_no_numbers():
+    drawn = chart(line([0, 1], [None, None]), words="Yours")
+    assert (texts(drawn.keys), drawn.has_missing) == (["Yours ✗"], True)
+
+
 def test_a_missing_bar_is_marked_and_a_zero_is_not():
     drawn = chart(bars(0.5, None, 0))
     assert texts(drawn.labels) == ["0.5", "✗", "0"]

@@ -110,6 +110,7 @@ def test_refused_code_is_handed_back(learner):
     long = "\n" + "#" * MAX_SOURCE_BYTES
     page = submit(learner, long)
     assert (page.status_code, code_box(page)) == (413, long)
+    assert page.headers["Content-Encoding"] == "gzip"
     page = learner.post("/exercises/withdrawn", data={"code": RIGHT})
     assert (page.status_code, code_box(page)) == (404, RIGHT)
 

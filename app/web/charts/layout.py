@@ -79,8 +79,11 @@ class Chart:
         for series, layer in enumerate(coloured):
             add = {"points": self._add_points, "line": self._add_line, "bars": self._add_bars}
             sample = add[layer.kind](layer, series)
+            # A layer with nothing to draw would otherwise look as if it lay behind another.
+            lost = set(layer.y) == {None}
+            self.has_missing |= lost
             if layer.label:
-                self.keys.append(Key(layer.label, sample))
+                self.keys.append(Key(f"{layer.label} {MISSING}" if lost else layer.label, sample))
 
     def _add_axes(self) -> None:
         box, under_bars = self._box, names(self.plot)
