@@ -22,6 +22,8 @@ from sandbox.inside.wire import decode, encode
 
 # Loose enough to see a mistake through an epsilon guard or single precision.
 ALIKE_RELATIVE = 1e-4
+# A variant that is broken nearly everywhere would loosely fit any broken code.
+MOST_LOOSE = 2 / 3
 _FINGERPRINT_DIGITS = 3
 
 Key = tuple[str, int]
@@ -139,14 +141,14 @@ class Behaviours:
                         if case.function.name in Variant(*self.variants[index]).sound_on
                     }
             fitting = still_fitting
-        return fitting
+        return {i: loose for i, loose in fitting.items() if loose <= MOST_LOOSE * len(cases)}
 
     def _simplest(self, fitting: dict[int, int]) -> list[Variant]:
         """An exact fit beats a loose one; after that, the fewer mistakes the better."""
         ranked = defaultdict(list)
         for index, loose_fits in fitting.items():
             variant = Variant(*self.variants[index])
-            ranked[loose_fits > 0, len(variant.ids), loose_fits].append(variant)
+            ranked[loose_fits > 0, len(variant.ids), loose_fits, len(variant.edits)].append(variant)
         return ranked[min(ranked)] if ranked else []
 
     def _name(self, variants: list[Variant], cases: list[Case]) -> list[Named]:
