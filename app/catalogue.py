@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from app.errors import N_, Refusal
-from app.models import ExerciseEntry, ExerciseVersion
+from app.models.exercises import ExerciseEntry, ExerciseVersion
 from grader.exercise import Exercise
 from grader.figures import Figure
 from grader.manifest import SLUG_PATTERN

@@ -4,7 +4,8 @@ from sqlalchemy import select, update
 
 from app.catalogue import Catalogue
 from app.database import Database
-from app.models import ExerciseVersion, Submission
+from app.models.exercises import ExerciseVersion
+from app.models.submissions import Submission
 from grader.grading import Grader
 
 

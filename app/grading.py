@@ -6,7 +6,8 @@ from sqlalchemy import select, update
 
 from app.catalogue import Catalogue
 from app.database import Database
-from app.models import Submission, now
+from app.models.base import now
+from app.models.submissions import Submission
 from app.submissions import UNFINISHED
 from grader.grading import Grader
 from grader.verdict import Verdict

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from app.credentials import digest
 from app.errors import N_, Refusal
-from app.models import ApiToken, IdempotencyKey
+from app.models.tokens import ApiToken, IdempotencyKey
 
 
 def once(

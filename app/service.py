@@ -15,7 +15,7 @@ from app.accounts.throttle import Throttle
 from app.catalogue import Catalogue, Version, offer
 from app.database import Database
 from app.dispatcher import Dispatcher
-from app.models import Submission
+from app.models.submissions import Submission
 from grader.exercise import Exercise
 from grader.grading import Grader
 

@@ -9,7 +9,10 @@ from sqlalchemy.orm import Session, contains_eager
 
 from app.catalogue import Version
 from app.errors import N_, Refusal
-from app.models import ExerciseEntry, ExerciseVersion, Person, Submission, now
+from app.models.base import now
+from app.models.exercises import ExerciseEntry, ExerciseVersion
+from app.models.people import Person
+from app.models.submissions import Submission
 from grader.grading import MAX_SOURCE_BYTES
 from grader.text import normalize
 

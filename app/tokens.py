@@ -7,7 +7,9 @@ from sqlalchemy.orm import Session
 
 from app.credentials import digest, new_secret
 from app.errors import N_, Refusal
-from app.models import ApiToken, Person, now
+from app.models.base import now
+from app.models.people import Person
+from app.models.tokens import ApiToken
 
 PREFIX = "ndk_"  # Lets people and secret scanners recognise one.
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from alembic import context
 from sqlalchemy import TypeDecorator
 
-from app.models import Base
+from app.models.base import Base
 
 
 def render_item(kind: str, item: Any, autogen_context: object) -> str | Literal[False]:

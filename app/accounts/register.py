@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from app.accounts import passwords
 from app.errors import N_, Refusal
-from app.models import Account, Person
+from app.models.people import Account, Person
 
 _USERNAME = re.compile(r"[\w.@+-]{1,100}")
 _ONE_I = str.maketrans("Iİı", "iii")

@@ -7,7 +7,7 @@ from app.accounts import register, sign_ins
 from app.credentials import digest, new_secret
 from app.database import Database
 from app.errors import N_, Refusal
-from app.models import Account, SetupLink
+from app.models.people import Account, SetupLink
 
 
 def issue(session: Session) -> str | None:

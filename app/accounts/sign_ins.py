@@ -9,7 +9,8 @@ from app.accounts import passwords, register
 from app.credentials import digest, new_secret
 from app.database import Database
 from app.errors import N_, Refusal
-from app.models import Account, SignIn, now
+from app.models.base import now
+from app.models.people import Account, SignIn
 
 LIFETIME = timedelta(days=14)
 

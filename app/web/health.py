@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from sqlalchemy import select
 
-from app.models import ExerciseEntry
+from app.models.exercises import ExerciseEntry
 from app.web.dependencies import TheService
 
 router = APIRouter(tags=["service"])

@@ -1,11 +1,13 @@
 """Which language to answer in, and the translations. Messages are written in English."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
 from io import BytesIO
 
+from babel.messages import Catalog, Message
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
@@ -33,13 +35,22 @@ def known(code: str | None) -> Language | None:
     return next((language for language in LANGUAGES if language == code), None)
 
 
+def messages(language: Language) -> Iterator[Message]:
+    """A language's folder has one .po file for each feature."""
+    for file in files("app.web").joinpath("locale", language).iterdir():
+        with file.open("rb") as source:
+            yield from (message for message in read_po(source) if message.id)
+
+
 @cache
 def translations(language: Language) -> NullTranslations:
     if language == "en":
         return NullTranslations()
     # Compiled here, so that there is no .mo file to go stale or be left out of the wheel.
     compiled = BytesIO()
-    with files("app.web").joinpath("locale", f"{language}.po").open("rb") as source:
-        write_mo(compiled, read_po(source))
+    catalog = Catalog(language, charset="utf-8")
+    for message in messages(language):
+        catalog[message.id] = message
+    write_mo(compiled, catalog)
     compiled.seek(0)
     return GNUTranslations(compiled)

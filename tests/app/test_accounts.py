@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from app.accounts import setup, sign_ins
-from app.models import now
+from app.models.base import now
 from tests.app.sites import PASSWORD, RIGHT, serving
 
 

@@ -8,7 +8,8 @@ from sqlalchemy import select, text
 
 from app.database import open_database
 from app.errors import OperatorError
-from app.models import Base, Person
+from app.models.base import Base
+from app.models.people import Person
 from app.settings import Settings
 
 

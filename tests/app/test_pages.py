@@ -3,10 +3,9 @@ import re
 
 import pytest
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
-from babel.messages.pofile import read_po
 from sqlalchemy.exc import OperationalError
 
-from app.web.language import negotiate
+from app.web.language import messages, negotiate
 from app.web.pages.templating import percent
 from grader.exercise import Exercise
 from grader.grading import MAX_SOURCE_BYTES
@@ -56,8 +55,8 @@ def test_every_message_has_a_turkish_translation_with_the_same_placeholders():
     methods = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
     options = {"**.html": {"silent": "false"}}
     found = extract_from_dir(ROOT / "app", methods, options, DEFAULT_KEYWORDS)
-    with (ROOT / "app/web/locale/tr.po").open("rb") as source:
-        catalog = [message for message in read_po(source) if message.id and not message.fuzzy]
+    catalog = [message for message in messages("tr") if not message.fuzzy]
+    assert len(catalog) == len({message.id for message in catalog}), "translated twice"
     assert {message.id for message in catalog if message.string} == {item[2] for item in found}
     for message in catalog:
         english, turkish = (set(re.findall(r"%\S*?s", s)) for s in (message.id, message.string))

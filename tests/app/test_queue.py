@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import update
 
 from app import grading
-from app.models import Submission
+from app.models.submissions import Submission
 from grader.exercise import Exercise
 from tests.app.sites import GLOBAL_MAX, RIGHT, SOFTMAX, Client, run, serving, serving_process
 

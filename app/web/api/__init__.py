@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web.api import exercises, submissions
 from app.web.api.conventions import authenticate
 from app.web.problems import MEDIA_TYPE, Failure
+from app.web.routers import routers_in
 
 _FAILURE = {
     "description": "A problem document.",
@@ -16,5 +16,5 @@ router = APIRouter(
     dependencies=[Depends(authenticate)],
     responses={"4XX": _FAILURE, "5XX": _FAILURE},
 )
-router.include_router(exercises.router)
-router.include_router(submissions.router)
+for feature in routers_in(__name__):
+    router.include_router(feature)

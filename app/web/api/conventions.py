@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from app import tokens
 from app.errors import N_, Refusal
-from app.models import ApiToken
+from app.models.tokens import ApiToken
 from app.web.dependencies import TheService
 from app.web.language import negotiate
 from grader.text import Language

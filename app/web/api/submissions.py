@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
 from app import idempotency, tokens
-from app.models import Person, State, Submission
+from app.models.people import Person
+from app.models.submissions import State, Submission
 from app.web.api.conventions import NO_CONTROL_CHARACTERS, Caller, CallersLanguage
 from app.web.dependencies import TheService
 from grader.exercise import Exercise

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web.pages import exercises, preferences, setup, sign_in, submissions
+from app.web.routers import routers_in
 from app.web.security import refuse_cross_site_posts
 
 router = APIRouter(dependencies=[Depends(refuse_cross_site_posts)], include_in_schema=False)
-for feature in (exercises, submissions, sign_in, setup, preferences):
-    router.include_router(feature.router)
+for feature in routers_in(__name__):
+    router.include_router(feature)

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from app import submissions
 from app.catalogue import by_track
 from app.errors import N_, Refusal
-from app.models import Submission
+from app.models.submissions import Submission
 from app.service import Service
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage

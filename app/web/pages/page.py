@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from app.accounts import sign_ins
 from app.errors import Refusal
-from app.models import Account
+from app.models.people import Account
 from app.web.dependencies import TheService
 from app.web.language import known, negotiate, translations
 from app.web.pages.templating import environment

@@ -8,7 +8,8 @@ from sqlalchemy import false
 
 from app.catalogue import Version
 from app.errors import N_, Refusal
-from app.models import Person, Submission
+from app.models.people import Person
+from app.models.submissions import Submission
 from app.web.dependencies import TheService
 from app.web.pages.exercises import exercise_page
 from app.web.pages.page import Page, ThisPage

@@ -1,0 +1,51 @@
+"""People, and how they sign in."""
+
+from datetime import datetime
+
+from sqlalchemy import (
+    ForeignKey,
+    UniqueConstraint,
+)
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from app.models.base import Base, CreatedAt, Digest, Id
+
+
+class Person(Base):
+    """Whoever submits: the holder of an account, or someone an API caller knows by its own id."""
+
+    __tablename__ = "people"
+    __table_args__ = (UniqueConstraint("token_id", "external_id"),)
+
+    id: Mapped[Id]
+    token_id: Mapped[int | None] = mapped_column(ForeignKey("api_tokens.id"))
+    external_id: Mapped[str | None]
+    created_at: Mapped[CreatedAt]
+
+
+class Account(Base):
+    """A person's way to sign in with a password."""
+
+    __tablename__ = "accounts"
+
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), primary_key=True)
+    username: Mapped[str]
+    folded_username: Mapped[str] = mapped_column(unique=True)
+    password_hash: Mapped[str]
+    is_administrator: Mapped[bool]
+
+    person: Mapped[Person] = relationship(lazy="raise")
+
+
+class SignIn(Base):
+    __tablename__ = "sign_ins"
+
+    digest: Mapped[Digest] = mapped_column(primary_key=True)
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), index=True)
+    expires_at: Mapped[datetime] = mapped_column(index=True)
+
+
+class SetupLink(Base):
+    __tablename__ = "setup_links"
+
+    digest: Mapped[Digest] = mapped_column(primary_key=True)

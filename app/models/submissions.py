@@ -1,0 +1,41 @@
+"""Submissions and their verdicts."""
+
+import secrets
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import (
+    ForeignKey,
+    Index,
+    String,
+)
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from app.models.base import Base, CreatedAt
+from app.models.people import Person
+from grader.verdict import Verdict
+
+State = Literal["queued", "grading", "graded"]
+
+
+class Submission(Base):
+    __tablename__ = "submissions"
+    __table_args__ = (Index(None, "person_id", "created_at"), Index(None, "state", "person_id"))
+
+    id: Mapped[str] = mapped_column(
+        String(32), primary_key=True, default=lambda: secrets.token_hex(16)
+    )
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"))
+    version_id: Mapped[int] = mapped_column(ForeignKey("exercise_versions.id"), index=True)
+    state: Mapped[State] = mapped_column(String(16), default="queued")
+    tries: Mapped[int] = mapped_column(default=0)
+    # Copied from the verdict, so that queries need not parse it.
+    status: Mapped[str | None] = mapped_column(String(16))
+    score: Mapped[float | None]
+    figures_pending: Mapped[bool] = mapped_column(default=False, index=True)
+    created_at: Mapped[CreatedAt]
+    graded_at: Mapped[datetime | None]
+    code: Mapped[str]
+    verdict: Mapped[Verdict | None]
+
+    person: Mapped[Person] = relationship(lazy="raise")
