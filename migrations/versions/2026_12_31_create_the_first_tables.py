@@ -31,6 +31,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_setup_links")),
     )
     op.create_table(
+        "site_settings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("sign_up_is_open", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_site_settings")),
+    )
+    op.create_table(
+        "tallies",
+        sa.Column("key", sa.String(length=64), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_tallies")),
+    )
+    with op.batch_alter_table("tallies", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_tallies_expires_at"), ["expires_at"], unique=False)
+
+    op.create_table(
         "exercise_versions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("exercise_id", sa.Integer(), nullable=False),
@@ -65,6 +81,10 @@ def upgrade() -> None:
         sa.Column("token_id", sa.Integer(), nullable=True),
         sa.Column("external_id", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("language", sa.String(length=8), nullable=True),
+        sa.Column("time_zone", sa.Text(), nullable=True),
+        sa.Column("theme", sa.String(length=8), nullable=True),
         sa.ForeignKeyConstraint(["token_id"], ["api_tokens.id"], name=op.f("fk_people_token_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_people")),
         sa.UniqueConstraint("token_id", "external_id", name=op.f("uq_people_token_id_external_id")),
@@ -127,3 +147,27 @@ def upgrade() -> None:
             batch_op.f("ix_submissions_state_person_id"), ["state", "person_id"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_submissions_version_id"), ["version_id"], unique=False)
+
+    op.create_table(
+        "named_mistakes",
+        sa.Column("submission_id", sa.String(length=32), nullable=False),
+        sa.Column("mistake_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["submission_id"],
+            ["submissions.id"],
+            name=op.f("fk_named_mistakes_submission_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("submission_id", "mistake_id", name=op.f("pk_named_mistakes")),
+    )
+    op.create_table(
+        "reset_links",
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["accounts.person_id"], name=op.f("fk_reset_links_person_id")
+        ),
+        sa.PrimaryKeyConstraint("person_id", name=op.f("pk_reset_links")),
+        sa.UniqueConstraint("digest", name=op.f("uq_reset_links_digest")),
+    )
