@@ -25,7 +25,7 @@ def draft(username: str, password: str, *, is_administrator: bool = False) -> Ac
         message = N_("A username has 1 to 100 letters, digits or the signs . _ - + @")
         raise Refusal(422, "bad-username", message)
     return Account(
-        person=Person(),
+        person=Person(name=username.strip()),
         username=username.strip(),
         folded_username=fold(username),
         password_hash=passwords.hash_new(password),

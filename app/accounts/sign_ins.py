@@ -3,14 +3,14 @@
 from datetime import timedelta
 
 from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from app.accounts import passwords, register
 from app.credentials import digest, new_secret
 from app.database import Database
 from app.errors import N_, Refusal
 from app.models.base import now
-from app.models.people import Account, SignIn
+from app.models.people import Person, SignIn
 
 LIFETIME = timedelta(days=14)
 
@@ -33,10 +33,11 @@ def start(session: Session, person_id: int) -> str:
     return secret
 
 
-def account_of(session: Session, secret: str) -> Account | None:
+def person_of(session: Session, secret: str) -> Person | None:
     return session.scalar(
-        select(Account)
-        .join(SignIn, SignIn.person_id == Account.person_id)
+        select(Person)
+        .options(joinedload(Person.account))
+        .join(SignIn)
         .where(SignIn.digest == digest(secret), SignIn.expires_at > now())
     )
 

@@ -1,14 +1,19 @@
 """People, and how they sign in."""
 
 from datetime import datetime
+from typing import Literal
 
 from sqlalchemy import (
     ForeignKey,
+    String,
     UniqueConstraint,
 )
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.base import Base, CreatedAt, Digest, Id
+from grader.text import Language
+
+Theme = Literal["auto", "light", "dark"]
 
 
 class Person(Base):
@@ -21,6 +26,13 @@ class Person(Base):
     token_id: Mapped[int | None] = mapped_column(ForeignKey("api_tokens.id"))
     external_id: Mapped[str | None]
     created_at: Mapped[CreatedAt]
+    name: Mapped[str] = mapped_column(default="")
+    # Each is null until chosen, and the browser's holds meanwhile.
+    language: Mapped[Language | None] = mapped_column(String(8))
+    time_zone: Mapped[str | None]
+    theme: Mapped[Theme | None] = mapped_column(String(8))
+
+    account: Mapped["Account | None"] = relationship(back_populates="person", lazy="raise")
 
 
 class Account(Base):
@@ -34,7 +46,7 @@ class Account(Base):
     password_hash: Mapped[str]
     is_administrator: Mapped[bool]
 
-    person: Mapped[Person] = relationship(lazy="raise")
+    person: Mapped[Person] = relationship(back_populates="account", lazy="raise")
 
 
 class SignIn(Base):
@@ -49,3 +61,23 @@ class SetupLink(Base):
     __tablename__ = "setup_links"
 
     digest: Mapped[Digest] = mapped_column(primary_key=True)
+
+
+class ResetLink(Base):
+    """Lets its holder choose an account's password, once. An account has one at most."""
+
+    __tablename__ = "reset_links"
+
+    person_id: Mapped[int] = mapped_column(ForeignKey("accounts.person_id"), primary_key=True)
+    digest: Mapped[Digest] = mapped_column(unique=True)
+    expires_at: Mapped[datetime]
+
+
+class Tally(Base):
+    """How often something that is rate limited has been tried lately."""
+
+    __tablename__ = "tallies"
+
+    key: Mapped[Digest] = mapped_column(primary_key=True)
+    tries: Mapped[int]
+    expires_at: Mapped[datetime] = mapped_column(index=True)

@@ -1,38 +1,88 @@
-"""The page being served: who reads it, and in which language."""
+"""The page being served: who reads it, and in which language, time zone and theme."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
-from fastapi import Depends, Request
+from babel.dates import format_date, format_time
+from babel.numbers import format_decimal
+from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 
 from app.accounts import sign_ins
+from app.accounts.profile import known_theme, known_zone
 from app.errors import Refusal
-from app.models.people import Account
+from app.models.people import Account, Person, Theme
 from app.web.dependencies import TheService
 from app.web.language import known, negotiate, translations
 from app.web.pages.templating import environment
+from app.web.security import set_cookie
 from grader.text import Language
 
 SIGN_IN_COOKIE = "ndkata_sign_in"
 LANGUAGE_COOKIE = "ndkata_language"
+THEME_COOKIE = "ndkata_theme"
+ZONE_COOKIE = "ndkata_zone"  # Set by account-nav.js.
+YEAR_SECONDS = 365 * 24 * 3600
 
 
 @dataclass(frozen=True)
 class Page:
     request: Request
-    account: Account | None
+    person: Person | None
+    is_error: bool = False
+
+    @property
+    def account(self) -> Account | None:
+        """The reader's password account. Someone can be signed in and have none."""
+        return self.person.account if self.person else None
+
+    @property
+    def is_administrator(self) -> bool:
+        return bool(self.account and self.account.is_administrator)
 
     @property
     def language(self) -> Language:
-        picked = known(self.request.cookies.get(LANGUAGE_COOKIE))
+        chosen = self.person.language if self.person else None
+        picked = chosen or known(self.request.cookies.get(LANGUAGE_COOKIE))
         return picked or negotiate(self.request.headers.get("Accept-Language", ""))
+
+    @property
+    def theme(self) -> Theme:
+        chosen = self.person.theme if self.person else None
+        return chosen or known_theme(self.request.cookies.get(THEME_COOKIE)) or "auto"
+
+    @property
+    def zone(self) -> ZoneInfo:
+        chosen = known_zone(self.person.time_zone) if self.person else None
+        return chosen or known_zone(self.request.cookies.get(ZONE_COOKIE)) or ZoneInfo("UTC")
 
     @property
     def address(self) -> str:
         """The path and query, for coming back here."""
         scope = self.request.scope
         return str(b"?".join(filter(None, (scope["raw_path"], scope["query_string"]))), "latin-1")
+
+    @property
+    def holds_code(self) -> bool:
+        """Whether this answers a post of code, which coming back here would lose."""
+        return bool(getattr(self.request.state, "code", None))
+
+    def when(self, moment: datetime) -> str:
+        """A date and time as the reader writes them, on the reader's clock."""
+        local = moment.astimezone(self.zone)
+        day = format_date(local.date(), "medium", self.language)
+        clock = format_time(local.time(), "short", locale=self.language)
+        # Nobody chose UTC, most likely, so it must not pass for local time.
+        return f"{day}, {clock} UTC" if self.zone.key == "UTC" else f"{day}, {clock}"
+
+    def number(self, value: float) -> str:
+        return format_decimal(value, locale=self.language)
+
+    def say(self, message: str) -> str:
+        """Translates a message that was marked with `N_`."""
+        return translations(self.language).gettext(message)
 
     def render(
         self, template: str, refusal: Refusal | None = None, **context: object
@@ -42,20 +92,29 @@ class Page:
         error, status = None, 200
         headers: dict[str, str] = {"Content-Language": language}
         if refusal:
-            error = translations(language).gettext(refusal.message) % refusal.params
+            error = self.say(refusal.message) % refusal.params
             status = refusal.status
             headers.update(refusal.headers or {})
         html = environment(language).get_template(template).render(context, page=self, error=error)
         # Input that is echoed, or a learner's output, may hold a lone surrogate.
-        return HTMLResponse(html.encode(errors="replace"), status, headers)
+        response = HTMLResponse(html.encode(errors="replace"), status, headers)
+        if self.person:  # For error pages, which may not know the person.
+            self.remember(response, LANGUAGE_COOKIE, self.person.language)
+            self.remember(response, THEME_COOKIE, self.person.theme)
+        return response
+
+    def remember(self, response: Response, cookie: str, value: str | None) -> None:
+        if value and value != self.request.cookies.get(cookie):
+            set_cookie(self.request, response, cookie, value, YEAR_SECONDS)
 
 
 def _this_page(request: Request, service: TheService) -> Page:
-    account = None
+    person = None
     if secret := request.cookies.get(SIGN_IN_COOKIE):
         with service.database.read() as session:
-            account = sign_ins.account_of(session, secret)
-    return Page(request, account)
+            person = sign_ins.person_of(session, secret)
+    request.state.person = person
+    return Page(request, person)
 
 
 ThisPage = Annotated[Page, Depends(_this_page)]
@@ -64,4 +123,5 @@ ThisPage = Annotated[Page, Depends(_this_page)]
 def error_page(request: Request, refusal: Refusal) -> HTMLResponse:
     """Uses no database, since that may be what failed. It hands back any code that was sent."""
     code = getattr(request.state, "code", None)
-    return Page(request, None).render("error.html", refusal, status=refusal.status, code=code)
+    page = Page(request, getattr(request.state, "person", None), is_error=True)
+    return page.render("error.html", refusal, status=refusal.status, code=code)

@@ -1,22 +1,41 @@
-"""Picking a language."""
+"""Picking a language or a theme in the header. It is kept with the person, and in a cookie."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Form, Response
 
-from app.web.pages.page import LANGUAGE_COOKIE
-from app.web.security import redirect, set_cookie
+from app.accounts import profile
+from app.models.people import Theme
+from app.service import Service
+from app.web.dependencies import TheService
+from app.web.pages.page import LANGUAGE_COOKIE, THEME_COOKIE, Page, ThisPage
+from app.web.security import redirect
 from grader.text import Language
 
 router = APIRouter()
 
-YEAR_SECONDS = 365 * 24 * 3600
+Next = Annotated[str, Form()]
+COOKIES = {"language": LANGUAGE_COOKIE, "theme": THEME_COOKIE}
 
 
 @router.post("/language")
-async def pick_language(
-    request: Request, language: Annotated[Language, Form()], next: Annotated[str, Form()] = "/"
+def pick_language(
+    service: TheService, page: ThisPage, language: Annotated[Language, Form()], next: Next = "/"
 ) -> Response:
+    return _pick(service, page, "language", language, next)
+
+
+@router.post("/theme")
+def pick_theme(
+    service: TheService, page: ThisPage, theme: Annotated[Theme, Form()], next: Next = "/"
+) -> Response:
+    return _pick(service, page, "theme", theme, next)
+
+
+def _pick(service: Service, page: Page, preference: str, value: str, next: str) -> Response:
+    if page.person:
+        with service.database.write() as session:
+            profile.change(session, page.person.id, **{preference: value})
     response = redirect(next)
-    set_cookie(request, response, LANGUAGE_COOKIE, language, YEAR_SECONDS)
+    page.remember(response, COOKIES[preference], value)
     return response
