@@ -4,6 +4,7 @@ import logging
 
 from sqlalchemy import select, update
 
+from app import named_mistakes
 from app.catalogue import Catalogue
 from app.database import Database
 from app.models.base import now
@@ -53,6 +54,7 @@ def grade(database: Database, catalogue: Catalogue, grader: Grader, id: str) -> 
     outcome["figures_pending"] = verdict.figures_pending
     with database.write() as session:
         session.execute(change.values(state="graded", graded_at=now(), **outcome))
+        named_mistakes.record(session, id)
     return verdict
 
 
