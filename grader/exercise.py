@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from grader.manifest import SLUG_PATTERN, Group, Manifest
 from grader.model import Model
@@ -83,11 +84,13 @@ class Exercise:
     @classmethod
     def from_files(cls, slug: str, files: Mapping[str, str]) -> "Exercise":
         """Validates an exercise given as text by relative path. Raises ExerciseError."""
-        missing = [name for name in REQUIRED_FILES if name not in files]
-        if not _translations(files, "statement"):
-            missing.append("statement.en.md or statement.tr.md")
-        if missing:
-            raise ExerciseError("\n".join(f"{name}: the file is missing" for name in missing))
+        files = _in_lower_case(files)
+        faults = [f"{name}: the file is missing" for name in REQUIRED_FILES if name not in files]
+        if not any(map(str.strip, _translations(files, "statement").values())):
+            named = "name it with its language" if "statement.md" in files else "missing or empty"
+            faults.append(f"statement.en.md or statement.tr.md: {named}")
+        if faults:
+            raise ExerciseError("\n".join(faults))
         return cls(
             slug=slug,
             files=dict(files),
@@ -102,11 +105,9 @@ class Exercise:
     @classmethod
     def from_folder(cls, folder: Path) -> "Exercise":
         files = {}
-        for pattern in ("*", "mistakes/*", "solutions/*"):
-            for path in sorted(folder.glob(pattern)):
-                if path.suffix not in (".py", ".md", ".toml") or path.name.startswith("."):
-                    continue
-                name = path.relative_to(folder).as_posix()
+        for path in sorted([*folder.glob("*"), *folder.glob("*/*")]):
+            name = path.relative_to(folder).as_posix()
+            if belongs(name):
                 try:
                     files[name] = decode(path.read_bytes())
                 except (OSError, ValueError) as error:
@@ -117,6 +118,20 @@ class Exercise:
 def bundled() -> dict[str, Path]:
     """The folders of the exercises that come with ndkata, by slug."""
     return {path.parent.name: path.parent for path in sorted(BUNDLED.glob("*/exercise.toml"))}
+
+
+def belongs(name: str) -> bool:
+    """Whether a file at this relative path is read: text files, less hidden ones and caches."""
+    hidden = any(part.startswith((".", "__")) for part in name.split("/"))
+    return name.lower().endswith((".py", ".md", ".toml")) and not hidden
+
+
+def _in_lower_case(files: Mapping[str, str]) -> dict[str, str]:
+    lowered: dict[str, str] = {}
+    for name, text in files.items():
+        if lowered.setdefault(name.lower(), text) != text:
+            raise ExerciseError(f"{name}: another file has this name but for upper and lower case")
+    return lowered
 
 
 def _digest(purpose: str, files: Mapping[str, str]) -> str:
@@ -131,12 +146,21 @@ def _parsed(schema: type[Schema], name: str, files: Mapping[str, str]) -> Schema
     try:
         return schema.model_validate(tomllib.loads(files.get(name, "")))
     except tomllib.TOMLDecodeError as error:
-        raise ExerciseError(f"{name}: {error}") from error
+        hint = "; the file has a no-break space" if "\N{NO-BREAK SPACE}" in files[name] else ""
+        raise ExerciseError(f"{name}: {error}{hint}") from error
     except ValidationError as error:
-        lines = (
-            f"{name}: {'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors()
-        )
-        raise ExerciseError("\n".join(lines)) from error
+        lines = (f"{name}: {_advice(item)}" for item in error.errors())
+        raise ExerciseError("\n".join(dict.fromkeys(lines))) from error
+
+
+def _advice(error: ErrorDetails) -> str:
+    path = [str(part) for part in error["loc"] if part != "[key]"]
+    misplaced = error["type"] != "missing" and path[-1] in Manifest.model_fields and len(path) > 1
+    if misplaced:
+        return f"{'.'.join(path)}: move {path[-1]} above the first [table]"
+    if error["type"] == "dict_type" and isinstance(error["input"], str):
+        return f"{'.'.join(path)}: name its language, as in {path[-1]}.en = or {path[-1]}.tr ="
+    return f"{'.'.join(path)}: {error['msg']}"
 
 
 @cache
@@ -155,7 +179,9 @@ def _mistakes(files: Mapping[str, str]) -> dict[str, KnownMistake]:
 
 def _mistake(id: str, first_file: str, files: Mapping[str, str]) -> KnownMistake:
     if not re.fullmatch(SLUG_PATTERN, id):
-        raise ExerciseError(f"{first_file}: a mistake's id is lower-case words joined by hyphens")
+        raise ExerciseError(
+            f"{first_file}: a mistake's id is words of a-z and 0-9, joined by hyphens"
+        )
     stem = f"mistakes/{id}"
     pages = _translations(files, stem) or _translations(_rule_texts(), stem)
     if not pages:

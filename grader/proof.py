@@ -18,6 +18,10 @@ from grader.text import LANGUAGES, Text
 from grader.verdict import Verdict
 
 SEEDS = 3
+_KNOWN_FILE = re.compile(
+    r"exercise\.toml|readme\.md|(starter|checks|figures|solution|solutions/.+)\.py"
+    r"|(statement|lesson|explanation|mistakes/[^.]+)\.(en|tr)\.md|mistakes/(.+\.py|[^.]+\.toml)"
+)
 _SESSION = re.compile(r"^```pycon\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -53,6 +57,11 @@ def prove(grader: Grader, exercise: Exercise) -> Proof:
         *_unfair_verdicts(grader, exercise, survey),
         *survey.problems,
         *_faults_in_texts(exercise, survey),
+        *(
+            f"{name}: an exercise has no file of this name, so it would be ignored"
+            for name in exercise.files
+            if not _KNOWN_FILE.fullmatch(name)
+        ),
     ]
     reference = exercise.files["solution.py"].split("\n")
     diffs = [
@@ -100,8 +109,9 @@ def _unfair_verdicts(grader: Grader, exercise: Exercise, survey: Survey) -> Iter
         for other_seed in [turn % SEEDS] if file in ids else range(SEEDS):
             verdict = grader.grade(exercise, files[file], other_seed)
             if verdict.fault:
-                cause: str | None = f"it gets no verdict: {verdict.fault}"
-            elif file in ids:
+                yield verdict.fault
+                break
+            if file in ids:
                 cause = _misdiagnosed(verdict, exercise, ids[file], survey.twins.get(file, []))
             elif file == "starter.py":
                 cause = _starter_fault(verdict, exercise)
@@ -165,13 +175,16 @@ def _faults_in_texts(exercise: Exercise, survey: Survey) -> Iterator[str]:
     markdown = dict(exercise.texts())
     plain = [*survey.texts, *((f"figures.py: {figure.name}", figure.title) for figure in figures)]
     spoken = {language for text in markdown.values() for language in text}
-    for place, text in (*markdown.items(), *plain):
+    # In an exercise of one language, a title or a message is in that language however it is given.
+    for place, text in (*markdown.items(), *(plain if len(spoken) > 1 else ())):
         for language in (code for code in LANGUAGES if text and code in spoken - text.keys()):
             yield f"{place.replace('*', language)}: the {language} translation is missing"
     for_pages = {figure.name for figure in figures} - set(survey.report_figures)
     for place, text in markdown.items():
         for language, page in text.items():
             file = place.replace("*", language)
+            if not page.strip():
+                yield f"{file}: it is empty"
             for formula, reason in markup.broken_formulas(page):
                 yield f"{file}: the formula ${formula}$ does not render: {reason}"
             for name in sorted(set(markup.FIGURE.findall(page)) - for_pages):

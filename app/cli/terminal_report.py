@@ -33,7 +33,8 @@ def report_view(file: str, report: Report, language: Language, brief: bool) -> R
         table.add_row(label("call"), Text(example.call))
         codes = ("before", "after") if example.about_input else ("expected", "actual")
         values = (example.expected, example.actual)
-        cells = (cell for value in values if value for row in value.rows or () for cell in row)
+        arrays = (item for value in values if value for item in value.items or [value])
+        cells = (cell for array in arrays for row in array.rows or () for cell in row)
         width = max(map(len, cells), default=0)
         for code, value in zip(codes, values, strict=True):
             if value:
@@ -83,7 +84,10 @@ def _label(code: str, language: Language, **params: object) -> str:
 
 def _value_view(value: Value, width: int, legend: str) -> RenderableType:
     if value.items:
-        return Group(*(_value_view(item, width, legend) for item in value.items))
+        parts = Table.grid(padding=(0, 1))
+        for index, item in enumerate(value.items):
+            parts.add_row(Text(f"[{index}]", "dim"), _value_view(item, width, legend))
+        return parts
     if not (value.rows and value.rows[0] and value.shape):
         return Text(value.text)
     note = f" shape {tuple(value.shape)}{f', {legend}' if value.differs else ''}"

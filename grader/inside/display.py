@@ -67,10 +67,16 @@ def value(shown: Any, expected: Any = None, session: Session | None = None) -> J
             if session and alike and comparable(shown, expected):
                 wrong = wrong_cells(_corner(shown), _corner(expected), session.tolerance)
                 result["differs"] = np.argwhere(wrong).tolist()
-    elif type(shown) is tuple and len(shown) <= 4 and any(type(i) is np.ndarray for i in shown):
-        paired = type(expected) is tuple and len(expected) == len(shown)
+    elif (
+        type(shown) in (tuple, list)
+        and len(shown) <= 4
+        and any(type(i) is np.ndarray for i in shown)
+    ):
+        paired = type(expected) in (tuple, list) and len(expected) == len(shown)
         result["items"] = [
-            value(item if type(item) is not tuple else list(item), other, session)
+            value(item, other, session)
+            if type(item) is np.ndarray
+            else {"text": source_text(item, 6)}
             for item, other in zip(shown, expected if paired else [None] * 4, strict=False)
         ]
     return result

@@ -35,7 +35,7 @@ def cases_of(suite: Suite, code: CodeType, checks: Sequence[Check], seconds: flo
                 session = suite.session(Local(code))
             return [case for check in checks for case in suite.run(session, check)]
     except Ended as ended:
-        raise _too_slow(ended, seconds, code.co_filename, "solution.py", "checks.py") from None
+        raise _too_slow(ended, code.co_filename, "solution.py", "checks.py") from None
 
 
 def _prepare(job: dict[str, Any]) -> tuple[Any, ...]:
@@ -48,7 +48,7 @@ def _prepare(job: dict[str, Any]) -> tuple[Any, ...]:
             suite = Suite(*parts)
             _require_functions(suite)
     except Ended as ended:
-        raise _too_slow(ended, seconds, "checks.py", "figures.py", "solution.py") from None
+        raise _too_slow(ended, "checks.py", "figures.py", "solution.py") from None
     _prove_reference(suite, reference, 2 * seconds)
 
     wrongs = [Wrong(*wrong) for wrong in job["wrongs"]]
@@ -78,10 +78,12 @@ def _prove_reference(suite: Suite, reference: CodeType, seconds: float) -> None:
             raise Unsound.because("solution.py", case.reply.error, f" (in check {case.key[0]})")
         if case.failure:
             said = next(iter(case.failure.text.values()), "it does not agree with itself")
+            if values := case.failure.values:
+                said += " (it gives {}, and the check wants {})".format(*map(source_text, values))
             call = f"{case.function.name}{source_text(case.args, digits=6)}"
             raise Unsound(f"solution.py: fails check {case.key[0]} on {call}: {said}")
 
 
-def _too_slow(ended: Ended, seconds: float, *files: str) -> Unsound:
+def _too_slow(ended: Ended, *files: str) -> Unsound:
     places = (f"{f}, line {line}" for f in files if (line := raised_in(f, ended).line))
-    return Unsound(f"{next(places, files[0])}: still running after {seconds:g} s of CPU time")
+    return Unsound(f"{next(places, files[0])}: still running when its CPU time was used up")

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from traceback import walk_stack
 from types import SimpleNamespace
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NoReturn, Protocol
 from zlib import crc32
 
 import numpy as np
@@ -94,6 +95,11 @@ class Function:
         return Session.current.call(self, args, kwargs)
 
 
+class _Functions(SimpleNamespace):
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"{name} is not among the functions in exercise.toml")
+
+
 class Instance:
     """An object of the learner's, with the reference's twin of it, which gets the same calls."""
 
@@ -135,11 +141,16 @@ class Session:
         Session.current = self
         self._name, self._cases = name, []
         makers: dict[str, Callable[[], object]] = {
-            "solution": lambda: SimpleNamespace(**{own: Function(own) for own in self.functions}),
+            "solution": lambda: _Functions(**{own: Function(own) for own in self.functions}),
             "reference": lambda: self.reference.module,
             "rng": lambda: np.random.default_rng([self.seed, crc32(name.encode())]),
         }
-        return {key: makers[key]() for key in parameters_of(function) if key in makers}
+        wanted = parameters_of(function)
+        for key in wanted[: len(wanted) - len(function.__defaults__ or ())]:
+            if key not in makers:
+                place = f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
+                raise Unsound(f"{place}: {name} may take {', '.join(makers)}, but not {key}")
+        return {key: makers[key]() for key in wanted if key in makers}
 
     def run(self, name: str, function: Callable[..., object]) -> list[Case]:
         """Runs a check. It has passed if none of its cases has a failure."""
@@ -224,7 +235,9 @@ class Session:
     ) -> Any:
         reply = self.reference.call(function.owner_ids[1], function.name, _sent(args, 1), kwargs)
         if reply.error:
-            raise Unsound.because(self.reference.file, reply.error, f" (in check {self._name})")
+            lines = (n for frame, n in walk_stack(None) if frame.f_code.co_filename == "checks.py")
+            caller = next((f" (called from checks.py, line {line})" for line in lines), "")
+            raise Unsound.because(self.reference.file, reply.error, caller)
         return reply.value
 
 

@@ -2,6 +2,7 @@
 
 import io
 import marshal
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
@@ -20,6 +21,7 @@ from grader.inside.suite import Suite, blame
 from sandbox.inside.remote import Ended, Remote, Reply
 
 MUTANTS_CPU_SECONDS = 10
+_TYPO = re.compile("NameError|AttributeError: module")
 # What a wrong solution might hand to a check in place of each number or array.
 _JUNK: dict[str, Callable[[Any], Any]] = {
     "None": lambda value: None,
@@ -45,6 +47,9 @@ def run(job: dict[str, Any], remote: Remote) -> bytes:
     for _, file, source in job["wrongs"]:
         cases = cases_of(suite, compiled(file, source), suite.shown, suite.cpu_seconds)
         twins[file] = Behaviours(variants, table).rivals(file, cases, suite.tolerance)
+        errors = (case.reply.error for case in cases)
+        if typo := next((e for e in errors if e and _TYPO.match(f"{e.kind}: {e.message}")), None):
+            problems.append(str(Unsound.because(file, typo)))
         texts += [(f"checks.py: {c.key[0]}", c.failure.text) for c in cases if c.failure]
     survivors, tried, total = _survivors(suite, job["solution"], problems)
     return to_json(

@@ -19,9 +19,12 @@ def folder(tmp_path):
         ("exercise.toml", "limits.cpu_seconds = 0", r"exercise.toml: limits.cpu_seconds: "),
         ("exercise.toml", "rules.loops = false", r"exercise.toml: rules.loops: Extra"),
         ("exercise.toml", 'rules.imports = ["scipy"]', r"exercise.toml: rules.imports: .*scipy"),
+        ("exercise.toml", 'title = "T"', r"title: name its language, as in title.en ="),
+        ("exercise.toml", "[[hints]]\ntags = []", r"hints.0.tags: move tags above the first"),
+        ("exercise.toml", 'title.en =\u00a0"T"', r"line 1.*no-break space"),
         ("checks.py", None, r"checks.py: the file is missing"),
         ("mistakes/new.py", "", r"mistakes/new.py: explain the mistake in mistakes/new.en.md"),
-        ("mistakes/Bad_Id.py", "", r"mistakes/Bad_Id.py: a mistake's id"),
+        ("mistakes/Bad_Id.py", "", r"mistakes/bad_id.py: a mistake's id"),
         ("mistakes/global-max.tr.md", "No title", r"mistakes/global-max.tr.md: write '# A title'"),
     ],
 )
@@ -45,6 +48,12 @@ def test_a_broken_folder_is_told_the_file_and_the_field(folder, file, content, t
             r"solution.py, line 2: still running",
         ),
         ({"checks.py": "import scipy"}, r"checks.py, line 1: ModuleNotFoundError"),
+        ({"checks": "@check('A')\ndef one(soluton): ..."}, r"line 2: one may take solution, "),
+        ({"checks": "@check('A')\ndef one(solution): solution.f"}, r"line 3: .*f is not among"),
+        (
+            {"checks": "@check('A')\ndef one(solution): compare(solution.double, y=1)"},
+            r"solution.py: TypeError.*called from checks.py, line 3",
+        ),
         ({"checks.py": ""}, r"checks.py: write at least one @check"),
         (
             {"checks": "@check\ndef one(solution): ..."},
@@ -68,6 +77,12 @@ def test_a_folder_saved_on_windows_is_the_same_version(folder, softmax, encoding
     for path in folder.rglob("*.*"):
         if path.suffix != ".pyc":
             path.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
+    assert Exercise.from_folder(folder).version == softmax.version
+
+
+def test_the_case_of_file_names_is_ignored(folder, softmax):
+    (folder / "solution.py").rename(folder / "Solution.PY")
+    (folder / "mistakes").rename(folder / "Mistakes")
     assert Exercise.from_folder(folder).version == softmax.version
 
 

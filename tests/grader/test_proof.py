@@ -74,6 +74,12 @@ UNSOUND = {
         mistake("both", REFERENCE.replace("return x - means", "x += means\n    return x")),
         "should be diagnosed as both alone, but is diagnosed as both, mutates-input",
     ),
+    "a wrong solution with a typo": (
+        mistake("typo", REFERENCE.replace("np.mean", "np.maen")),
+        "mistakes/typo.py, line 5: AttributeError",
+    ),
+    "a file with a wrong name": ({"figure.py": ""}, "figure.py: an exercise has no file of this"),
+    "an empty page": ({"statement.tr.md": " "}, "statement.tr.md: it is empty"),
     "a mistake with no wrong solution": (
         {"mistakes/global-mean.py": None},
         "mistakes/global-mean.py: the file is missing",
