@@ -1,0 +1,75 @@
+"""The shown data is chosen so that a mistake leads to one weighted error, however the search
+breaks ties, wherever it puts a threshold in a gap, and whether or not it tries constant stumps."""
+
+import numpy as np
+
+from grader.kit import check, compare, expect, expect_close
+
+
+def has_least_error(stump, X, y, weights):
+    feature, threshold, polarity = stump
+    expect(
+        0 <= feature < X.shape[1] and polarity in (-1, 1),
+        "In (feature, threshold, polarity), feature is a column's index and polarity is 1 or -1.",
+        tr="(feature, threshold, polarity) içinde feature bir sütunun indeksi, polarity ise 1 ya "
+        "da -1 olmalı.",
+    )
+    error = weights @ (np.where(X[:, int(feature)] > threshold, polarity, -polarity) != y)
+    splits = np.vstack([column > np.unique(column)[:-1, None] for column in X.T])
+    errors = (splits != (y > 0)) @ weights
+    least = min(errors.min(), 1 - errors.max(), error)
+    yours = f"({int(feature)}, {threshold:.7g}, {int(polarity)})"
+    expect_close(
+        error,
+        least,
+        f"Your stump {yours} does not have the least weighted error.",
+        tr=f"Döndürdüğün {yours} kütüğünün ağırlıklı hatası en küçük değil.",
+    )
+
+
+def search(solution, columns, y, weights):
+    X = np.column_stack(columns).astype(float)
+    compare(solution.best_stump, X, np.array(y), np.array(weights), by=has_least_error)
+
+
+@check("One feature, equal weights", tr="Tek öznitelik, eşit ağırlıklar")
+def one_feature(solution):
+    search(solution, [[1, 2, 3, 4, 5, 6, 7]], [-1, -1, 1, 1, 1, 1, -1], [1 / 7] * 7)
+
+
+@check("Several features, unequal weights", tr="Birkaç öznitelik, farklı ağırlıklar", weight=3)
+def several_features(solution):
+    columns = [[6, 1, 3, 5, 4, 2, 7], [4, 1, 3, 5, 7, 2, 6]]
+    search(solution, columns, [1, -1, 1, 1, 1, -1, -1], [0.12, 0.08, 0.3, 0.1, 0.18, 0.02, 0.2])
+    columns = [[6, 1, 4, 7, 5, 2, 3], [5, 6, 4, 3, 7, 2, 1]]
+    search(solution, columns, [-1, 1, -1, 1, -1, 1, -1], [0.12, 0.18, 0.16, 0.26, 0.06, 0.18, 0.04])
+    columns = [[4, 6, 2, 1, 7, 5, 3], [1, 3, 6, 2, 5, 4, 7], [7, 1, 4, 5, 6, 3, 2]]
+    search(solution, columns, [-1, 1, 1, -1, 1, -1, -1], [0.08, 0.04, 0.26, 0.22, 0.16, 0.08, 0.16])
+    columns = [[8, 6, 3, 1, 2, 5, 7, 4], [8, 1, 2, 7, 3, 4, 5, 6]]
+    weights = [0.08, 0.08, 0.08, 0.08, 0.16, 0.12, 0.08, 0.32]
+    search(solution, columns, [1, -1, -1, 1, -1, -1, -1, 1], weights)
+
+
+@check("Repeated values", tr="Yinelenen değerler")
+def repeated_values(solution):
+    columns = [[4, 1, 3, 4, 4, 2, 2, 2], [4, 2, 2, 3, 3, 2, 4, 1]]
+    weights = [0.08, 0.16, 0.24, 0.08, 0.12, 0.02, 0.26, 0.04]
+    search(solution, columns, [-1, -1, -1, -1, 1, 1, 1, 1], weights)
+
+
+@check("Two values close together", tr="Birbirine çok yakın iki değer")
+def narrow_gap(solution):
+    weights = [0.06, 0.04, 0.02, 0.14, 0.42, 0.12, 0.2]
+    search(solution, [[1, 2, 3, 4, 5, 6.3141, 6.3142]], [1, 1, -1, -1, -1, -1, 1], weights)
+
+
+@check("Random data", tr="Rastgele veri", weight=3, hidden=True)
+def random_data(solution, rng):
+    for n, d, levels in [(2, 1, 2), (12, 6, 12), (30, 2, 30), (40, 3, 40), (60, 4, 5), (50, 3, 3)]:
+        for _ in range(2):
+            values = np.cumsum(rng.choice([0.001, 0.25, 3.0], levels)) - 4
+            columns = [values[rng.permutation(n) % levels] for _ in range(d)]
+            search(solution, columns, rng.permutation(n) % 2 * 2 - 1, rng.dirichlet(np.ones(n)))
+    # The winner lies in the first gap, then in the last.
+    for y in ([1, -1, -1, 1, -1], [-1, 1, -1, -1, 1]):
+        search(solution, [np.cumsum(rng.uniform(0.5, 2, 5))], y, [0.25, 0.1, 0.3, 0.1, 0.25])

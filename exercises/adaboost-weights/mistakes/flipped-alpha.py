@@ -1,0 +1,13 @@
+import numpy as np
+
+
+def update_weights(weights, y_true, y_pred):
+    wrong = y_true != y_pred
+    error = weights[wrong].sum()
+    odds = error / (1 - error)
+    alpha = 0.5 * np.log(odds)
+    agreement = np.where(wrong, -1, 1)
+    factors = np.exp(-alpha * agreement)
+    scaled = weights * factors
+    new_weights = scaled / scaled.sum()
+    return alpha, new_weights
