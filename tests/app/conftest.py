@@ -1,9 +1,8 @@
-import asyncio
-
 import pytest
 
 from app.drawing import undrawn_pages
 from app.grading import unfinished
+from tests.app.browsing import browser, new_page  # noqa: F401
 from tests.app.sites import ILLUSTRATED, eventually, serving
 
 
@@ -17,8 +16,7 @@ def shared_site(grader, tmp_path_factory):
 def site(shared_site):
     """One server for many tests. Each has its own token or account, and an empty queue."""
     yield shared_site
-    for id in unfinished(shared_site.service.database):
-        asyncio.run(shared_site.service.dispatcher.wait(id, 60))
+    eventually(lambda: not unfinished(shared_site.service.database))
 
 
 @pytest.fixture(scope="session")

@@ -97,6 +97,10 @@ class Saboteur:
             raise self.draw_fault
         return self._grader.draw(exercise, code, verdict)
 
+    def run(self, exercise, code, call=None):
+        self._free.wait()
+        return self._grader.run(exercise, code, call)
+
     def grade(self, exercise, code):
         self._free.wait()
         if not self.faults:

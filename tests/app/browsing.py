@@ -1,0 +1,67 @@
+"""Real Chromium for tests. conftest.py offers these fixtures to every test in this folder."""
+
+import shutil
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import need
+
+expect.set_options(timeout=30_000)
+
+PHONE = {"width": 390, "height": 800}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: while Playwright runs, no other test can start an event loop."""
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    need(path, "Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def new_page(browser):
+    """`new_page(site, learner, **context_options)`: a browser of its own, signed in as `learner`.
+
+    Anything in its console fails the test, unless it holds one of the strings in `expected`.
+    Chromium logs every refused request, so a test of a refusal passes `expected=["403"]`.
+    """
+    contexts, complaints = [], []
+
+    def open_page(site=None, learner=None, expected=(), **options):
+        context = browser.new_context(**{"locale": "en-GB", **options}, base_url=site and site.url)
+        contexts.append(context)
+
+        def complain(text):
+            if not any(part in text for part in expected):
+                complaints.append(text)
+
+        context.on(
+            "console", lambda said: said.type in ("error", "warning") and complain(said.text)
+        )
+        context.on("weberror", lambda failure: complain(str(failure.error)))
+        for name, value in learner.cookies.items() if learner else ():
+            context.add_cookies([{"name": name, "value": value, "url": site.url}])
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert complaints == []
+
+
+def assert_accessible(page):
+    """axe-core finds nothing serious, and the page does not scroll sideways."""
+    # Preloading fetches the style sheets again, in a way that the content security policy refuses.
+    found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False})
+    serious = [
+        (violation["id"], [node["html"][:200] for node in violation["nodes"][:3]])
+        for violation in found.response["violations"]
+        if violation["impact"] in ("serious", "critical")
+    ]
+    assert serious == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
