@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from app.accounts import passwords
@@ -34,10 +35,14 @@ def draft(username: str, password: str, *, is_administrator: bool = False) -> Ac
 
 
 def add(session: Session, account: Account) -> None:
+    taken = Refusal(409, "username-taken", N_("That username is taken."))
     if find(session, account.username):
-        raise Refusal(409, "username-taken", N_("That username is taken."))
+        raise taken
     session.add(account)
-    session.flush()
+    try:
+        session.flush()
+    except IntegrityError as error:  # Another process took it just now.
+        raise taken from error
 
 
 def find(session: Session, username: str) -> Account | None:

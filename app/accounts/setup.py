@@ -3,7 +3,7 @@
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
-from app.accounts import register, sign_ins
+from app.accounts import register, sign_ins, sign_up
 from app.credentials import digest, new_secret
 from app.database import Database
 from app.errors import N_, Refusal
@@ -28,12 +28,15 @@ def check(session: Session, secret: str) -> SetupLink:
     return link
 
 
-def redeem(database: Database, secret: str, username: str, password: str) -> str:
+def redeem(
+    database: Database, secret: str, username: str, password: str, open_sign_up: bool
+) -> str:
     """Creates the administrator, signed in. Returns the sign-in's secret. Raises Refusal."""
     account = register.draft(username, password, is_administrator=True)
     with database.write() as session:
         session.delete(check(session, secret))
         register.add(session, account)
+        sign_up.set_open(session, open_sign_up)
         return sign_ins.start(session, account.person_id)
 
 

@@ -5,25 +5,33 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session, joinedload
 
-from app.accounts import passwords, register
+from app.accounts import passwords, register, throttle
 from app.credentials import digest, new_secret
 from app.database import Database
 from app.errors import N_, Refusal
 from app.models.base import now
-from app.models.people import Person, SignIn
+from app.models.people import Account, Person, SignIn
 
 LIFETIME = timedelta(days=14)
 
 
 def with_password(database: Database, username: str, password: str) -> str:
     """Starts a sign-in and returns its secret. Raises Refusal."""
+    database.write_racing(lambda session: throttle.PASSWORDS.count(session, username))
     with database.read() as session:
         account = register.find(session, username)
     matches = passwords.matches(password, account.password_hash if account else None)
-    if not (account and matches):
-        raise Refusal(403, "wrong-password", N_("The username or the password is wrong."))
     with database.write() as session:
+        if not (account and matches and password_stands(session, account)):
+            raise Refusal(403, "wrong-password", N_("The username or the password is wrong."))
+        throttle.PASSWORDS.forgive(session, username)
         return start(session, account.person_id)
+
+
+def password_stands(session: Session, account: Account) -> bool:
+    """False if the password was replaced while the old one was being checked."""
+    stored = select(Account.password_hash).filter_by(person_id=account.person_id)
+    return session.scalar(stored.with_for_update()) == account.password_hash
 
 
 def start(session: Session, person_id: int) -> str:
@@ -44,3 +52,7 @@ def person_of(session: Session, secret: str) -> Person | None:
 
 def end(session: Session, secret: str) -> None:
     session.execute(delete(SignIn).filter_by(digest=digest(secret)))
+
+
+def end_all(session: Session, person_id: int) -> None:
+    session.execute(delete(SignIn).filter_by(person_id=person_id))

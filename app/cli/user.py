@@ -4,14 +4,14 @@ import sys
 
 import click
 
-from app.accounts import register
+from app.accounts import new_password, register
 from app.database import open_database
 from app.settings import Settings
 
 
 @click.group()
 def user() -> None:
-    """Add accounts."""
+    """Add accounts, and reset their passwords."""
 
 
 @user.command()
@@ -24,6 +24,20 @@ def add(username: str, admin: bool) -> None:
         with database.write() as session:
             register.add(session, account)
     click.echo(f"Added {account.username}.", err=True)
+
+
+@user.command()
+@click.argument("username")
+@click.option(
+    "--url", default="http://127.0.0.1:8000", show_default=True, help="The site's address."
+)
+def reset(username: str, url: str) -> None:
+    """Print a one-time link with which the account's holder chooses a new password."""
+    with open_database(Settings.load()) as database:
+        path = database.write_racing(lambda session: new_password.issue_link(session, username))
+    click.echo(url.rstrip("/") + path)
+    hours = new_password.LINK_LIFETIME.total_seconds() / 3600
+    click.echo(f"It works once, within {hours:g} hours.", err=True)
 
 
 def _read_password() -> str:

@@ -1,10 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from app.accounts import setup, sign_ins
+from app.accounts import setup, sign_ins, throttle
 from app.models.base import now
+from app.models.people import Person
+from app.web.pages.page import SIGN_IN_COOKIE
 from tests.app.sites import PASSWORD, RIGHT, serving
 
 
@@ -102,3 +105,62 @@ def test_next_never_leads_off_this_site(learner):
     assert destination("/exercises/softmax?a=b") == "/exercises/softmax?a=b"
     away = ["//x.invalid", "https://x.invalid", "/\\x.invalid", "/\t/x.invalid", "/\r\nA: b", ""]
     assert {destination(next) for next in away} == {"/"}
+
+
+def test_a_locked_account_opens_again_after_the_wait(visitor, learner, monkeypatch):
+    monkeypatch.setattr(throttle, "PASSWORDS", replace(throttle.PASSWORDS, tries=1))
+    sign_in(visitor, learner.username, "guess")
+    assert sign_in(visitor, learner.username).status_code == 429
+    later = now() + throttle.PASSWORDS.period
+    monkeypatch.setattr(throttle, "now", lambda: later)
+    assert sign_in(visitor, learner.username).status_code == 303
+
+
+def test_changing_the_password_ends_every_other_sign_in(site, learner, visitor):
+    sign_in(visitor, learner.username)
+    with site.visitor() as browser:
+        sign_in(browser, learner.username)
+
+        def change(current, password):
+            form = {"current": current, "password": password}
+            return browser.post("/account/password", data=form).status_code
+
+        assert (change("guess", "yeni parola"), change(PASSWORD, "short")) == (403, 422)
+        assert is_signed_in(visitor)
+        assert change(PASSWORD, "yeni parola") == 303
+        assert (is_signed_in(browser), is_signed_in(visitor)) == (True, False)
+    assert sign_in(visitor, learner.username).status_code == 403
+    assert sign_in(visitor, learner.username, "yeni parola").status_code == 303
+
+
+def test_preferences_follow_the_person_to_another_browser(learner, visitor, monkeypatch):
+    form = {"name": "<b>Ayşe</b>", "language": "tr", "time_zone": "Europe/Istanbul"}
+    learner.post("/account", data=form)
+    learner.post("/theme", data={"theme": "dark"})
+    sign_in(visitor, learner.username)
+    monkeypatch.setattr("app.web.pages.account.now", lambda: datetime(2026, 3, 1, 22, tzinfo=UTC))
+    page = visitor.get("/account").text
+    assert "2 Mar 2026, 01:00" in page
+    assert 'value="dark" selected' in page
+    assert "Merhaba &lt;b&gt;Ayşe&lt;/b&gt;" in visitor.get("/").text
+    assert "<b>" not in page
+    assert 'lang="tr"' in visitor.get("/nowhere").text
+
+
+@pytest.mark.parametrize(
+    "bad", [{"name": " "}, {"name": "a\0"}, {"time_zone": "../zone"}, {"theme": "x"}], ids=ascii
+)
+def test_a_bad_preference_is_refused_and_changes_nothing(learner, bad):
+    assert learner.post("/account", data={"name": "Ada", **bad}).status_code == 422
+    assert f"Hello, {learner.username}" in learner.get("/").text
+
+
+def test_a_person_without_a_password_can_be_signed_in(site):
+    with site.service.database.write() as session:
+        session.add(person := Person(name="Emmy"))
+        session.flush()
+        cookies = {SIGN_IN_COOKIE: sign_ins.start(session, person.id)}
+    with site.visitor(cookies=cookies) as emmy:
+        assert "Hello, Emmy" in emmy.get("/").text
+        paths = ("/progress", "/account", "/account/password", "/admin")
+        assert [emmy.get(path).status_code for path in paths] == [200, 200, 404, 403]

@@ -10,7 +10,8 @@ from babel.numbers import format_decimal
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 
-from app.accounts import sign_ins
+from app import search
+from app.accounts import sign_ins, sign_up
 from app.accounts.profile import known_theme, known_zone
 from app.errors import Refusal
 from app.models.people import Account, Person, Theme
@@ -31,6 +32,8 @@ YEAR_SECONDS = 365 * 24 * 3600
 class Page:
     request: Request
     person: Person | None
+    sign_up_is_open: bool = False
+    """Looked up only for a visitor."""
     is_error: bool = False
 
     @property
@@ -69,6 +72,11 @@ class Page:
         """Whether this answers a post of code, which coming back here would lose."""
         return bool(getattr(self.request.state, "code", None))
 
+    @property
+    def network(self) -> str:
+        """The reader's IP address, for rate limits."""
+        return self.request.client.host if self.request.client else ""
+
     def when(self, moment: datetime) -> str:
         """A date and time as the reader writes them, on the reader's clock."""
         local = moment.astimezone(self.zone)
@@ -83,6 +91,9 @@ class Page:
     def say(self, message: str) -> str:
         """Translates a message that was marked with `N_`."""
         return translations(self.language).gettext(message)
+
+    def tag_name(self, tag: str) -> str:
+        return search.tag_name(tag, self.say)
 
     def render(
         self, template: str, refusal: Refusal | None = None, **context: object
@@ -109,12 +120,10 @@ class Page:
 
 
 def _this_page(request: Request, service: TheService) -> Page:
-    person = None
-    if secret := request.cookies.get(SIGN_IN_COOKIE):
-        with service.database.read() as session:
-            person = sign_ins.person_of(session, secret)
-    request.state.person = person
-    return Page(request, person)
+    secret = request.cookies.get(SIGN_IN_COOKIE)
+    with service.database.read() as session:
+        person = request.state.person = sign_ins.person_of(session, secret) if secret else None
+        return Page(request, person, sign_up_is_open=not person and sign_up.is_open(session))
 
 
 ThisPage = Annotated[Page, Depends(_this_page)]

@@ -22,7 +22,7 @@ def _valid_secret(service: TheService, secret: Annotated[str, Query(alias="t")] 
 
 @router.get("/setup", dependencies=[Depends(_valid_secret)])
 def show_setup(page: ThisPage) -> Response:
-    return page.render("setup.html", username="", min_length=passwords.MIN_LENGTH)
+    return page.render("setup.html", username="", sign_up=False, min_length=passwords.MIN_LENGTH)
 
 
 @router.post("/setup")
@@ -32,13 +32,18 @@ async def create_administrator(
     link_secret: Annotated[str, Depends(_valid_secret)],
     username: Annotated[str, Form()] = "",
     password: Annotated[str, Form()] = "",
+    sign_up: Annotated[bool, Form()] = False,
 ) -> Response:
     try:
         secret = await passwords.in_turn(
-            lambda: setup.redeem(service.database, link_secret, username, password)
+            lambda: setup.redeem(service.database, link_secret, username, password, sign_up)
         )
     except Refusal as refusal:
         return page.render(
-            "setup.html", refusal, username=username, min_length=passwords.MIN_LENGTH
+            "setup.html",
+            refusal,
+            username=username,
+            sign_up=sign_up,
+            min_length=passwords.MIN_LENGTH,
         )
     return signed_in(page.request, redirect("/"), secret)

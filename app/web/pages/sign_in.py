@@ -3,10 +3,12 @@
 from typing import Annotated
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from app.accounts import passwords, sign_ins
-from app.errors import Refusal
+from app.errors import N_, Refusal
+from app.models.people import Person
 from app.web.dependencies import TheService
 from app.web.pages.page import SIGN_IN_COOKIE, Page, ThisPage
 from app.web.security import redirect, set_cookie
@@ -18,7 +20,7 @@ Field = Annotated[str, Form()]
 
 @router.get("/sign-in")
 def show_sign_in(page: ThisPage, next: str = "/") -> Response:
-    return redirect(next) if page.account else sign_in_page(page, next)
+    return redirect(next) if page.person else sign_in_page(page, next)
 
 
 @router.post("/sign-in")
@@ -33,13 +35,13 @@ async def sign_in(
     """`code` is an answer that was submitted while signed out."""
     page.request.state.code = code
     try:
-        service.throttle.count_try(username)
         secret = await passwords.in_turn(
             lambda: sign_ins.with_password(service.database, username, password)
         )
     except Refusal as refusal:
-        return sign_in_page(page, next, refusal, username=username, code=code)
-    service.throttle.forgive(username)
+        return await run_in_threadpool(
+            sign_in_page, page, next, refusal, username=username, code=code
+        )
     # On 307 the browser posts this form again, now to the exercise, which takes the code from it.
     return signed_in(page.request, redirect(next, 307 if code else 303), secret)
 
@@ -66,3 +68,14 @@ def ask_to_sign_in(page: Page) -> Response:
 def signed_in(request: Request, response: Response, secret: str) -> Response:
     set_cookie(request, response, SIGN_IN_COOKIE, secret, int(sign_ins.LIFETIME.total_seconds()))
     return response
+
+
+def _reader(page: ThisPage) -> Person:
+    if page.person is None:
+        location = ask_to_sign_in(page).headers["Location"]
+        raise Refusal(303, "signed-out", N_("Sign in"), headers={"Location": location})
+    return page.person
+
+
+Reader = Annotated[Person, Depends(_reader)]
+"""Whoever is signed in. Anyone else is sent to sign in, and then back to the same address."""

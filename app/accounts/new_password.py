@@ -1,0 +1,74 @@
+"""Replacing a password: by knowing the old one, or by a one-time link, so no mail is needed."""
+
+from datetime import timedelta
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from app.accounts import passwords, register, sign_ins, throttle
+from app.credentials import digest, new_secret
+from app.database import Database
+from app.errors import N_, Refusal
+from app.models.base import now
+from app.models.people import Account, ResetLink
+
+LINK_LIFETIME = timedelta(hours=24)
+
+
+def change(database: Database, account: Account, current: str, new: str) -> str:
+    """Returns the secret of a new sign-in, the only one left. Raises Refusal."""
+    database.write_racing(lambda session: throttle.PASSWORDS.count(session, account.username))
+    wrong = Refusal(403, "wrong-password", N_("The current password is wrong."))
+    if not passwords.matches(current, account.password_hash):
+        raise wrong
+    password_hash = passwords.hash_new(new)
+    with database.write() as session:
+        if not sign_ins.password_stands(session, account):
+            raise wrong
+        return _replace(session, account, password_hash)
+
+
+def issue_link(session: Session, username: str) -> str:
+    """The path of a link that replaces the account's earlier one. Raises Refusal."""
+    account = register.find(session, username)
+    if account is None:
+        raise Refusal(404, "no-such-account", N_("There is no account with that username."))
+    secret, expiry = new_secret(), now() + LINK_LIFETIME
+    session.merge(ResetLink(person_id=account.person_id, digest=digest(secret), expires_at=expiry))
+    return f"/reset?t={secret}"
+
+
+def account_of_link(database: Database, address: str, secret: str) -> Account:
+    """Leaves the link unused, since chat apps open links to preview them. Raises Refusal."""
+    with database.read() as session:
+        query = select(Account).join(ResetLink).where(ResetLink.expires_at > now())
+        account = session.scalar(query.where(ResetLink.digest == digest(secret)))
+    if account is None:
+        database.write_racing(lambda session: throttle.WRONG_RESET_LINKS.count(session, address))
+        raise _no_such_link()
+    return account
+
+
+def redeem_link(database: Database, account: Account, secret: str, new: str) -> str:
+    """Returns the secret of a new sign-in, the only one left. Raises Refusal."""
+    password_hash = passwords.hash_new(new)
+    with database.write() as session:
+        use = delete(ResetLink).filter_by(person_id=account.person_id, digest=digest(secret))
+        if session.scalar(use.returning(ResetLink.person_id)) is None:
+            raise _no_such_link()
+        return _replace(session, account, password_hash)
+
+
+def _replace(session: Session, account: Account, password_hash: str) -> str:
+    person_id = account.person_id
+    theirs = update(Account).filter_by(person_id=person_id)
+    session.execute(theirs.values(password_hash=password_hash))
+    session.execute(delete(ResetLink).filter_by(person_id=person_id))
+    throttle.PASSWORDS.forgive(session, account.username)
+    sign_ins.end_all(session, person_id)
+    return sign_ins.start(session, person_id)
+
+
+def _no_such_link() -> Refusal:
+    message = N_("This link has expired, been used or been replaced. Ask for a new one.")
+    return Refusal(404, "no-such-link", message)

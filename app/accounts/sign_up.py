@@ -1,0 +1,38 @@
+"""Making one's own account, which is closed until an administrator opens it."""
+
+from sqlalchemy.orm import Session
+
+from app.accounts import profile, register, sign_ins, throttle
+from app.database import Database
+from app.errors import N_, Refusal
+from app.models.site import SiteSettings
+
+_ROW = 1
+
+
+def is_open(session: Session) -> bool:
+    settings = session.get(SiteSettings, _ROW)
+    return bool(settings and settings.sign_up_is_open)
+
+
+def set_open(session: Session, open: bool) -> None:
+    session.merge(SiteSettings(id=_ROW, sign_up_is_open=open))
+
+
+def check_open(session: Session) -> None:
+    if not is_open(session):
+        message = N_("Sign-up is closed. Ask whoever runs this site for an account.")
+        raise Refusal(403, "sign-up-closed", message)
+
+
+def join(database: Database, address: str, username: str, password: str, name: str) -> str:
+    """Creates a learner, signed in. Returns the sign-in's secret. Raises Refusal."""
+    with database.read() as session:
+        check_open(session)
+    database.write_racing(lambda session: throttle.SIGN_UPS.count(session, address))
+    account = register.draft(username, password)
+    if name.strip():
+        account.person.name = profile.checked_name(name)
+    with database.write() as session:
+        register.add(session, account)
+        return sign_ins.start(session, account.person_id)

@@ -1,0 +1,41 @@
+"""The home page: the tracks, what to do next, and search."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from app import progress
+from app.catalogue import by_track
+from app.search import DIFFICULTIES, Search, fold
+from app.web.dependencies import TheService
+from app.web.pages.page import ThisPage
+
+router = APIRouter()
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+def show_home(
+    service: TheService,
+    page: ThisPage,
+    words: Annotated[str, Query(alias="q")] = "",
+    tag: str = "",
+    difficulty: str = "",
+) -> Response:
+    with service.database.read() as session:
+        tracks = by_track(service.catalogue.listing(session))
+        person = page.person
+        standing = progress.standing(session, person.id) if person else progress.Standing()
+    course = [exercise for _, exercises in tracks for exercise in exercises]
+    search = Search(words[:200], tag, difficulty)
+    tags = {tag: page.tag_name(tag) for exercise in course for tag in exercise.manifest.tags}
+    return page.render(
+        "home.html",
+        tracks=tracks,
+        course=course,
+        standing=standing,
+        up_next=standing.next_of(course),
+        search=search,
+        found=[exercise for exercise in course if search.finds(exercise, page.say)],
+        tags=sorted(tags.items(), key=lambda item: fold(item[1])),
+        difficulties={key: page.say(name) for key, name in DIFFICULTIES.items()},
+    )

@@ -1,0 +1,30 @@
+"""The progress page: the mistakes that a learner has overcome, and those that recur."""
+
+from fastapi import APIRouter, Response
+
+from app import progress
+from app.catalogue import by_track
+from app.web.dependencies import TheService
+from app.web.pages.page import ThisPage
+from app.web.pages.sign_in import Reader
+
+router = APIRouter()
+
+
+@router.get("/progress")
+def show_progress(service: TheService, page: ThisPage, person: Reader) -> Response:
+    with service.database.read() as session:
+        tracks = by_track(service.catalogue.listing(session))
+        course = [exercise for _, exercises in tracks for exercise in exercises]
+        standing = progress.standing(session, person.id)
+        mistakes = progress.misconceptions(session, service.catalogue, person.id, standing, course)
+    remaining = [mistake for mistake in mistakes if not mistake.is_overcome]
+    return page.render(
+        "progress.html",
+        tracks=tracks,
+        standing=standing,
+        up_next=standing.next_of(course),
+        recurring=[mistake for mistake in remaining if mistake.times > 1],
+        once=[mistake for mistake in remaining if mistake.times == 1],
+        overcome=[mistake for mistake in mistakes if mistake.is_overcome],
+    )
