@@ -63,6 +63,12 @@ def narrow_gap(solution):
     search(solution, [[1, 2, 3, 4, 5, 6.3141, 6.3142]], [1, 1, -1, -1, -1, -1, 1], weights)
 
 
+@check("The purest split is not the best", tr="En saf bölme en iyisi değil")
+def error_not_impurity(solution):
+    weights = [0.09, 0.17, 0.17, 0.12, 0.05, 0.08, 0.01, 0.08, 0.23]
+    search(solution, [range(1, 10)], [1, -1, -1, -1, -1, 1, 1, -1, 1], weights)
+
+
 @check("Random data", tr="Rastgele veri", weight=3, hidden=True)
 def random_data(solution, rng):
     for n, d, levels in [(2, 1, 2), (12, 6, 12), (30, 2, 30), (40, 3, 40), (60, 4, 5), (50, 3, 3)]:
