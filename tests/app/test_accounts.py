@@ -164,3 +164,9 @@ def test_a_person_without_a_password_can_be_signed_in(site):
         assert "Hello, Emmy" in emmy.get("/").text
         paths = ("/progress", "/account", "/account/password", "/admin")
         assert [emmy.get(path).status_code for path in paths] == [200, 200, 404, 403]
+
+
+def test_an_invalid_form_is_refused_in_the_readers_language(visitor):
+    page = visitor.post("/theme", data={"theme": "x"}, headers={"Accept-Language": "tr"}).text
+    assert "geçersiz bir değer var" in page
+    assert "Input should" not in page

@@ -62,7 +62,8 @@ def test_the_home_page_says_what_to_do_next(learner):
     ("query", "found"),
     [
         ({"q": "UZAKLIK"}, ["pairwise-distances"]),
-        ({"q": "SİNİR aglari"}, ["softmax", "twin"]),
+        ({"q": "SAYİSAL kararlilik softmax"}, ["softmax", "twin"]),
+        ({"q": "dongu"}, ["pairwise-distances"]),
         ({"q": "DISTANCES"}, ["pairwise-distances"]),
         ({"tag": "distances"}, ["pairwise-distances"]),
         ({"q": "softmax", "difficulty": "hard"}, []),

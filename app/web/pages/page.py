@@ -13,7 +13,7 @@ from fastapi.responses import HTMLResponse
 from app import search
 from app.accounts import sign_ins, sign_up
 from app.accounts.profile import known_theme, known_zone
-from app.errors import Refusal
+from app.errors import N_, Refusal
 from app.models.people import Account, Person, Theme
 from app.web.dependencies import TheService
 from app.web.language import known, negotiate, translations
@@ -46,10 +46,13 @@ class Page:
         return bool(self.account and self.account.is_administrator)
 
     @property
-    def language(self) -> Language:
+    def picked_language(self) -> Language | None:
         chosen = self.person.language if self.person else None
-        picked = chosen or known(self.request.cookies.get(LANGUAGE_COOKIE))
-        return picked or negotiate(self.request.headers.get("Accept-Language", ""))
+        return chosen or known(self.request.cookies.get(LANGUAGE_COOKIE))
+
+    @property
+    def language(self) -> Language:
+        return self.picked_language or negotiate(self.request.headers.get("Accept-Language", ""))
 
     @property
     def theme(self) -> Theme:
@@ -132,5 +135,8 @@ ThisPage = Annotated[Page, Depends(_this_page)]
 def error_page(request: Request, refusal: Refusal) -> HTMLResponse:
     """Uses no database, since that may be what failed. It hands back any code that was sent."""
     code = getattr(request.state, "code", None)
+    if refusal.code == "invalid-request":  # Its details are pydantic's, in English alone.
+        message = N_("Something in the form or the address is not valid. Go back and try again.")
+        refusal = Refusal(refusal.status, refusal.code, message)
     page = Page(request, getattr(request.state, "person", None), is_error=True)
     return page.render("error.html", refusal, status=refusal.status, code=code)
