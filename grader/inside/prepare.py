@@ -54,9 +54,12 @@ def _prepare(job: dict[str, Any]) -> tuple[Any, ...]:
     wrongs = [Wrong(*wrong) for wrong in job["wrongs"]]
     behaviours = Behaviours()
     behaviours.add([], cases_of(suite, reference, suite.shown, 2 * seconds))
-    for id, file, wrong in wrongs:
-        behaviours.add([(id, file)], cases_of(suite, compiled(file, wrong), suite.shown, seconds))
-    for group, merged in combined(source, wrongs):
+    gets_wrong = {}
+    for wrong in wrongs:
+        cases = cases_of(suite, compiled(wrong.file, wrong.source), suite.shown, seconds)
+        behaviours.add([(wrong.id, wrong.file)], cases)
+        gets_wrong[wrong] = {case.subject for case in cases if case.failure}
+    for group, merged in combined(source, gets_wrong):
         with suppress(Unsound):  # Two edits may not make sense together.
             cases = cases_of(suite, compiled("combined", merged), suite.shown, seconds)
             behaviours.add([(id, file) for id, file, _ in group], cases)

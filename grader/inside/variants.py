@@ -1,12 +1,12 @@
 """Combines wrong solutions: edits to different lines of the reference compose."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import chain, combinations, islice, pairwise
 from typing import NamedTuple
 
 MOST_COMBINED = 3
-MOST_COMBINATIONS = 300
+MOST_COMBINATIONS = 400
 
 
 class Hunk(NamedTuple):
@@ -33,11 +33,18 @@ def hunks(reference: str, wrong: str) -> list[Hunk]:
     ]
 
 
-def combined(reference: str, wrongs: Sequence[Wrong]) -> Iterator[tuple[tuple[Wrong, ...], str]]:
-    """Pairs, then triples, of wrong solutions, each with the source that makes all their edits."""
+def combined(
+    reference: str, wrongs: dict[Wrong, set[str]]
+) -> Iterator[tuple[tuple[Wrong, ...], str]]:
+    """Pairs, then triples, of wrong solutions, each with the source that makes all their edits.
+
+    `wrongs` has the functions that each gets wrong. Functions are diagnosed one by one, so only
+    those that share a function are worth combining.
+    """
     edits = {wrong: hunks(reference, wrong.source) for wrong in wrongs}
     groups = chain.from_iterable(combinations(wrongs, n) for n in range(2, MOST_COMBINED + 1))
-    merged = ((group, sorted(h for wrong in group for h in edits[wrong])) for group in groups)
+    related = (group for group in groups if set.intersection(*map(wrongs.__getitem__, group)))
+    merged = ((group, sorted(h for wrong in group for h in edits[wrong])) for group in related)
     composable = ((group, _apply(reference, all)) for group, all in merged if _disjoint(all))
     return islice(composable, MOST_COMBINATIONS)
 
