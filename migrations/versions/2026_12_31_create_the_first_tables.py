@@ -101,6 +101,18 @@ def upgrade() -> None:
         sa.UniqueConstraint("folded_username", name=op.f("uq_accounts_folded_username")),
     )
     op.create_table(
+        "drafts",
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("exercise_id", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exercise_id"], ["exercises.id"], name=op.f("fk_drafts_exercise_id")
+        ),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_drafts_person_id")),
+        sa.PrimaryKeyConstraint("person_id", "exercise_id", name=op.f("pk_drafts")),
+    )
+    op.create_table(
         "sign_ins",
         sa.Column("digest", sa.String(length=64), nullable=False),
         sa.Column("person_id", sa.Integer(), nullable=False),
