@@ -143,7 +143,7 @@ def test_preferences_follow_the_person_to_another_browser(learner, visitor, monk
     assert "2 Mar 2026, 01:00" in page
     assert 'value="dark" selected' in page
     assert "Merhaba &lt;b&gt;Ayşe&lt;/b&gt;" in visitor.get("/").text
-    assert "<b>" not in page
+    assert "<b>Ayşe" not in page
     assert 'lang="tr"' in visitor.get("/nowhere").text
 
 

@@ -67,17 +67,22 @@ def test_the_home_page_says_what_to_do_next(learner):
         ({"q": "DISTANCES"}, ["pairwise-distances"]),
         ({"tag": "distances"}, ["pairwise-distances"]),
         ({"q": "softmax", "difficulty": "hard"}, []),
-        ({"q": '"><b>\0'}, []),
+        ({"q": '"><blink>\0'}, []),
     ],
     ids=ascii,
 )
 def test_search_ignores_case_accents_and_the_dots_on_i(visitor, query, found):
     page = visitor.get("/", params=query, headers={"Accept-Language": "tr"}).text
     assert slugs(page) == found
-    assert "<b>" not in page
+    assert "<blink>" not in page
 
 
 def test_every_bundled_tag_has_a_name():
     exercises = map(Exercise.from_folder, bundled().values())
     tags = {tag for exercise in exercises for tag in exercise.manifest.tags}
     assert {tag for tag in tags if tag_name(tag, str) == tag} == set()
+
+
+def test_a_visitor_is_led_to_the_first_exercise_and_sees_the_tracks_in_order(visitor):
+    first, *listed = slugs(visitor.get("/").text)
+    assert (first, listed) == ("pairwise-distances", ["pairwise-distances", "softmax", "twin"])
