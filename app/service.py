@@ -11,7 +11,6 @@ from sqlalchemy import ColumnElement, event
 from sqlalchemy.orm import Session
 
 from app import drawing, grading, submissions
-from app.accounts.throttle import Throttle
 from app.catalogue import Catalogue, Version, offer
 from app.database import Database
 from app.dispatcher import Dispatcher
@@ -25,11 +24,11 @@ class Service:
     database: Database
     catalogue: Catalogue
     dispatcher: Dispatcher
-    throttle: Throttle
 
-    def submit(self, session: Session, person_id: int, slug: str, code: str) -> str:
+    def submit(self, session: Session, person_id: int, slug: str, code: str, key: str = "") -> str:
         """Adds a submission, whose grading starts when `session` commits. Returns its id."""
-        id = submissions.accept(session, person_id, self.catalogue.current(session, slug), code)
+        version = self.catalogue.current(session, slug)
+        id = submissions.accept(session, person_id, version, code, key)
         event.listen(session, "after_commit", lambda _: self.dispatcher.dispatch(id))
         return id
 
@@ -64,7 +63,7 @@ def open_service(
     grade = partial(grading.grade, database, catalogue, grader)
     draw_report = partial(drawing.draw_report, database, catalogue, grader)
     draw_pages = partial(drawing.draw_pages, database, catalogue, grader)
-    with closing(Dispatcher(grade, draw_report, grader.slots)) as dispatcher:
+    with closing(Dispatcher(grade, draw_report, grader.slots, grader.run)) as dispatcher:
         for id in grading.unfinished(database):
             dispatcher.dispatch(id)
         for id in drawing.undrawn_reports(database):
@@ -73,4 +72,4 @@ def open_service(
         # A grading prepares its exercise if need be; this spares the first learner that wait.
         warm_up = [partial(grader.prepare, exercise) for exercise in exercises]
         dispatcher.dispatch_chores([*pages, *warm_up])
-        yield Service(database, catalogue, dispatcher, Throttle())
+        yield Service(database, catalogue, dispatcher)

@@ -2,12 +2,14 @@
 
 import math
 import re
+import secrets
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session, contains_eager
 
 from app.catalogue import Version
+from app.credentials import digest
 from app.errors import N_, Refusal
 from app.models.base import now
 from app.models.exercises import ExerciseEntry, ExerciseVersion
@@ -24,15 +26,20 @@ COUNTS = Submission.status.is_distinct_from("internal")
 """Our own faults never count against a learner."""
 
 
-def accept(session: Session, person_id: int, version: Version, code: str) -> str:
-    """Adds a submission and returns its id. Raises Refusal."""
-    code = normalize(code)
-    _check_source(code)
+def accept(session: Session, person_id: int, version: Version, code: str, key: str = "") -> str:
+    """Adds a submission and returns its id. Raises Refusal.
+
+    The same code under the same `key` is one submission, however often it is sent.
+    """
+    code = checked_source(code)
+    id = digest(repr((person_id, version.id, key, code)))[:32] if key else secrets.token_hex(16)
     # One person's submissions take turns here, or several could pass the limits together.
     session.execute(select(Person.id).filter_by(id=person_id).with_for_update(key_share=True))
+    if key and session.get(Submission, id):
+        return id
     _check_unfinished(session, person_id)
     _check_rate(session, person_id)
-    submission = Submission(person_id=person_id, version_id=version.id, code=code)
+    submission = Submission(id=id, person_id=person_id, version_id=version.id, code=code)
     session.add(submission)
     session.flush()
     return submission.id
@@ -49,10 +56,15 @@ def find(session: Session, id: str, owner: ColumnElement[bool]) -> Submission:
     return submission
 
 
-def latest(session: Session, person_id: int, slug: str) -> Submission | None:
+def attempts_at(person_id: int, slug: str) -> Select[Submission]:
+    """Newest first."""
     query = select(Submission).join(ExerciseVersion).join(ExerciseEntry)
     theirs = query.where(Submission.person_id == person_id, ExerciseEntry.slug == slug)
-    return session.scalar(theirs.order_by(Submission.created_at.desc()).limit(1))
+    return theirs.order_by(Submission.created_at.desc(), Submission.id)
+
+
+def latest(session: Session, person_id: int, slug: str) -> Submission | None:
+    return session.scalar(attempts_at(person_id, slug).limit(1))
 
 
 def solved(session: Session, person_id: int) -> set[str]:
@@ -62,11 +74,18 @@ def solved(session: Session, person_id: int) -> set[str]:
     return set(session.scalars(passes))
 
 
-def _check_source(code: str) -> None:
+def checked_source(code: str) -> str:
+    """`code` as it is stored and run. Raises Refusal."""
+    code = normalize(code)
     if re.search("[\0\ud800-\udfff]", code):
         message = N_("The code is not text: it holds a NUL character or half a surrogate pair.")
         raise Refusal(422, "source-not-text", message)
-    if len(code.encode()) > MAX_SOURCE_BYTES:
+    check_size(code.encode())
+    return code
+
+
+def check_size(source: bytes) -> None:
+    if len(source) > MAX_SOURCE_BYTES:
         message = N_("The code is longer than the limit of %(kib)s KiB.")
         raise Refusal(413, "source-too-large", message, kib=MAX_SOURCE_BYTES // 1024)
 

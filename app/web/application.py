@@ -30,9 +30,8 @@ def create_application(service: Service) -> ASGIApp:
     application.include_router(api.router)
     application.include_router(health.router)
     application.include_router(pages.router)
-    application.mount("/static", GZipMiddleware(StaticFiles(packages=[("app.web", "static")])))
-    # A figure of fifty frames is hundreds of kilobytes of path data.
-    application.add_middleware(GZipMiddleware, minimum_size=64 * 1024, compresslevel=4)
+    application.mount("/static", StaticFiles(packages=[("app.web", "static")]))
+    application.add_middleware(GZipMiddleware, minimum_size=2048, compresslevel=5)
     problems.install(application)
     # Wrapped around the whole, these also see the answers of FastAPI's outermost layers.
     return SecurityHeaders(problems.BodyLimitProblem(application))

@@ -1,6 +1,7 @@
 """What we ask of browsers, and what we refuse from them."""
 
 import re
+import secrets
 
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
@@ -9,11 +10,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.errors import N_, Refusal
 
+# The nonce is for the style sheet that the editor writes. No script ever gets one.
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self'; "
+    "font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'"
+)
 HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -21,15 +24,18 @@ HEADERS = {
 
 
 class SecurityHeaders:
-    """Adds `HEADERS` to every response that has not chosen its own."""
+    """Adds `POLICY` and `HEADERS` to every response that has not chosen its own."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        nonce = scope["style_nonce"] = secrets.token_urlsafe(16)
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                headers.setdefault("Content-Security-Policy", POLICY.format(nonce=nonce))
                 for name, value in HEADERS.items():
                     headers.setdefault(name, value)
                 # Lab computers are shared. Static files, which have an ETag, are revalidated.

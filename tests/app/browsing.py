@@ -65,3 +65,22 @@ def assert_accessible(page):
     ]
     assert serious == []
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def tab(page, name):
+    return page.get_by_role("tab", name=name)
+
+
+def editor(page):
+    return page.locator(".cm-content")
+
+
+def write(page, code):
+    """Puts `code` in place of what the editor holds."""
+    editor(page).press("Control+a")
+    page.keyboard.insert_text(code)
+    expect(page.locator("#code")).to_have_value(code)

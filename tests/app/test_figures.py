@@ -35,7 +35,7 @@ def test_slow_figures_show_after_a_reload_and_to_their_learner_alone(illustrated
     site = illustrated_site
     with site.learner() as learner, site.learner() as classmate, site.visitor() as visitor:
         with site.grader.drawing_held(), monkeypatch.context() as patch:
-            patch.setattr("app.web.pages.submissions.FIGURES_WAIT_SECONDS", 0)
+            patch.setattr("app.web.pages.submissions.SCRIPT_WAIT_SECONDS", 0)
             patch.setattr("app.web.pages.submissions.WAIT_SECONDS", 60)
             page = learner.post("/exercises/softmax", data={"code": RIGHT})
             figures = f"{page.url.path}/figures"
@@ -65,7 +65,9 @@ def test_a_drawing_goes_behind_every_waiting_grading():
         done.append(id)
         return Verdict(status="passed", figures_pending=id == "a")
 
-    with closing(Dispatcher(grade, lambda id: done.append(f"draw {id}"), slots=1)) as dispatcher:
+    with closing(
+        Dispatcher(grade, lambda id: done.append(f"draw {id}"), slots=1, run=None)
+    ) as dispatcher:
         for id in "abc":
             dispatcher.dispatch(id)
         go.set()
@@ -84,7 +86,7 @@ def test_drawings_leave_half_the_slots_to_gradings():
         drawing.append(id)
         go.wait()
 
-    with closing(Dispatcher(grade, draw, slots=5)) as dispatcher:
+    with closing(Dispatcher(grade, draw, slots=5, run=None)) as dispatcher:
         for id in "abcd":
             dispatcher.dispatch_drawing(id)
         eventually(lambda: len(drawing) >= 2)

@@ -150,7 +150,7 @@ def test_the_home_page_lists_exercises_by_track_in_order(tmp_path, grader):
     exercises = [Exercise.from_files(slug, SOFTMAX.files) for slug in slugs]
     with serving(tmp_path, grader, exercises) as site, site.visitor() as visitor:
         page = visitor.get("/").text
-    assert re.findall(r'href="/exercises/([\w-]+)"', page) == slugs
+    assert re.findall(r'href="/exercises/([\w-]+)"', page)[-len(slugs) :] == slugs
     assert re.findall(r"<h2>(.*)</h2>", page)[1:] == ["AdaBoost", "More exercises"]
 
 

@@ -1,29 +1,33 @@
-"""The exercise list, the exercise page and the lesson, which anyone may read."""
+"""The exercise page and the lesson, which anyone may read, and a learner's history."""
 
-from fastapi import APIRouter, Response
+import secrets
+from typing import Annotated
 
-from app import submissions
-from app.catalogue import by_track
+from fastapi import APIRouter, Query, Response
+from sqlalchemy.orm import Session
+
+from app import drafts, history, solutions, submissions
+from app.catalogue import Version, by_track
 from app.errors import N_, Refusal
+from app.models.people import Person
 from app.models.submissions import Submission
 from app.service import Service
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
+from app.web.pages.sign_in import Reader
+from grader.report import explain
 
 router = APIRouter()
 
 
-@router.api_route("/", methods=["GET", "HEAD"])
-def list_exercises(service: TheService, page: ThisPage) -> Response:
-    with service.database.read() as session:
-        exercises = service.catalogue.listing(session)
-        solved = submissions.solved(session, page.account.person_id) if page.account else set()
-    return page.render("exercises.html", tracks=by_track(exercises), solved=solved)
-
-
 @router.api_route("/exercises/{slug}", methods=["GET", "HEAD"])
-def show_exercise(service: TheService, page: ThisPage, slug: str) -> Response:
-    return exercise_page(service, page, slug)
+def show_exercise(service: TheService, page: ThisPage, slug: str, restore: str = "") -> Response:
+    """`restore` is a submission of the reader's, to put in the editor."""
+    code = None
+    if restore and page.person:
+        with service.database.read() as session:
+            code = submissions.find(session, restore, Person.id == page.person.id).code
+    return exercise_page(service, page, slug, code)
 
 
 @router.api_route("/exercises/{slug}/lesson", methods=["GET", "HEAD"])
@@ -35,18 +39,73 @@ def show_lesson(service: TheService, page: ThisPage, slug: str) -> Response:
     return page.render("lesson.html", version=version)
 
 
+@router.get("/exercises/{slug}/history")
+def show_history(
+    service: TheService,
+    page: ThisPage,
+    reader: Reader,
+    slug: str,
+    before: Annotated[int | None, Query(ge=1)] = None,
+) -> Response:
+    with service.database.read() as session:
+        exercise = service.catalogue.current(session, slug).exercise
+        attempts = history.attempts(session, service.catalogue, reader.id, slug, before)
+    return page.render("history.html", exercise=exercise, attempts=attempts)
+
+
 def exercise_page(
     service: Service, page: Page, slug: str, code: str | None = None, refusal: Refusal | None = None
 ) -> Response:
-    """The code box holds `code`, or else the reader's last submission, or else the starter."""
-    last: Submission | None = None
-    solved = False
+    """With the reader's last report, if they have one, behind the statement."""
     with service.database.read() as session:
         version = service.catalogue.current(session, slug)
-        if page.account:
-            last = submissions.latest(session, page.account.person_id, slug)
-            solved = slug in submissions.solved(session, page.account.person_id)
-    if code is None:
-        code = last.code if last else version.exercise.starter
-    context = {"version": version, "code": code, "last": last, "solved": solved}
-    return page.render("exercise.html", refusal, **context)
+        last = submissions.latest(session, page.person.id, slug) if page.person else None
+        context = workspace(service, session, page, version, last, code)
+    return page.render("exercise.html", refusal, **context, opens_on="task")
+
+
+def workspace(
+    service: Service,
+    session: Session,
+    page: Page,
+    version: Version,
+    shown: Submission | None,
+    code: str | None = None,
+) -> dict[str, object]:
+    """What exercise.html needs, to show `version` with the report of `shown`.
+
+    The editor holds `code`, or else the draft, or else the last submission, or else the starter.
+    """
+    exercise = version.exercise
+    draft = last = solution = graded_by = report = following = None
+    solved: set[str] = set()
+    if page.person:
+        draft = drafts.find(session, page.person.id, exercise.slug)
+        last = submissions.latest(session, page.person.id, exercise.slug)
+        solved = submissions.solved(session, page.person.id)
+        solution = solutions.opened_to(session, page.person.id, exercise)
+    if shown and shown.verdict:
+        graded_by = service.catalogue.version(session, shown.version_id)
+        report = explain(shown.verdict, graded_by.exercise, page.language)
+    if report and report.passed:
+        order = [
+            each for _, track in by_track(service.catalogue.listing(session)) for each in track
+        ]
+        start = next((i for i, each in enumerate(order) if each.slug == exercise.slug), 0)
+        onward = order[start:] + order[:start]
+        following = next((each for each in onward if each.slug not in solved), None)
+    saved = draft.code if draft else last.code if last else exercise.starter
+    return {
+        "version": version,
+        "code": saved if code is None else code,
+        "saved": saved,
+        "revision": draft.revision if draft else 0,
+        "submitted": last.code if last else None,
+        "key": secrets.token_hex(16),
+        "solved": exercise.slug in solved,
+        "solution": solution,
+        "submission": shown,
+        "graded_by": graded_by,
+        "report": report,
+        "following": following,
+    }

@@ -43,11 +43,12 @@ function addPlayer(player) {
 // The server holds each request until the figures are drawn, or answers 204 after a while.
 async function fetchFigures(notice) {
   const link = notice.querySelector("a");
-  for (;;) {
+  while (notice.isConnected) {
     link.hidden = true;
     const response = await fetch(notice.dataset.source).catch(() => null);
     const html = response?.status === 200 && (await response.text().catch(() => null));
     if (html) {
+      if (!notice.isConnected) return; // A newer report has taken its place.
       document.getElementById("figures").outerHTML = html;
       document.querySelectorAll("#figures .player").forEach(addPlayer);
       return;
@@ -58,5 +59,9 @@ async function fetchFigures(notice) {
   }
 }
 
-document.querySelectorAll(".player").forEach(addPlayer);
-document.querySelectorAll("#figures [data-source]").forEach(fetchFigures);
+export function wakeFigures(root) {
+  root.querySelectorAll(".player").forEach(addPlayer);
+  root.querySelectorAll("#figures [data-source]").forEach(fetchFigures);
+}
+
+wakeFigures(document);

@@ -1,0 +1,94 @@
+"""What the exercise page's script asks for: saving, running, submitting and reading a file."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from sqlalchemy.orm import Session
+
+from app import drafts, runs, submissions
+from app.errors import N_, Refusal
+from app.web.dependencies import TheService
+from app.web.pages.page import ThisPage
+from grader.report import explain_run
+from grader.text import decode
+
+router = APIRouter()
+
+
+def _author(page: ThisPage, x_person: Annotated[str | None, Header()] = None) -> int:
+    """A tab left open names its person, so its work never lands in the next person's account."""
+    if page.person is None:
+        raise Refusal(403, "signed-out", N_("You are signed out. Sign in to save and run code."))
+    if x_person not in (None, str(page.person.id)):
+        message = N_("Someone else has signed in on this browser. Reload the page.")
+        raise Refusal(412, "another-person", message)
+    return page.person.id
+
+
+Author = Annotated[int, Depends(_author)]
+
+
+class Edit(BaseModel):
+    code: str
+    revision: int
+
+
+class Trial(BaseModel):
+    code: str
+    call: str = ""
+
+
+class Answer(BaseModel):
+    code: str
+    key: str
+
+
+@router.post("/exercises/{slug}/draft")
+async def save_draft(service: TheService, author: Author, slug: str, edit: Edit) -> Response:
+    """Answers with the draft as it now stands: under 409, another tab's."""
+
+    def store(session: Session) -> Response:
+        service.catalogue.current(session, slug)
+        saved = drafts.save(session, author, slug, edit.code, edit.revision)
+        draft = saved or drafts.find(session, author, slug)
+        assert draft
+        return JSONResponse({"revision": draft.revision, "code": draft.code}, 200 if saved else 409)
+
+    return await service.database.write_in_turn(store)
+
+
+@router.post("/exercises/{slug}/runs")
+async def run(
+    service: TheService, page: ThisPage, author: Author, slug: str, trial: Trial
+) -> Response:
+    result, version = await runs.run(service, author, slug, trial.code, trial.call)
+    report = explain_run(result, version.exercise, page.language)
+    return await run_in_threadpool(
+        lambda: page.render("run.html", report=report, version=version, code=trial.code)
+    )
+
+
+@router.post("/exercises/{slug}/submissions", status_code=201)
+async def submit(service: TheService, author: Author, slug: str, answer: Answer) -> dict[str, str]:
+    id = await service.database.write_in_turn(
+        lambda session: service.submit(session, author, slug, answer.code, answer.key)
+    )
+    return {"id": id}
+
+
+@router.post("/source-text")
+async def read_source(request: Request) -> dict[str, str]:
+    """The text of the file whose bytes are the body. Nothing is stored."""
+    content = await request.body()
+    submissions.check_size(content)
+    try:
+        code = submissions.checked_source(await run_in_threadpool(decode, content))
+    except ValueError:
+        message = N_("This file is not text. Choose a .py file, saved as UTF-8.")
+        raise Refusal(422, "file-not-text", message) from None
+    if not code.strip():
+        raise Refusal(422, "file-empty", N_("This file is empty."))
+    return {"code": code}

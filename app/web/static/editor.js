@@ -1,0 +1,106 @@
+// CodeMirror in place of the text box. Its colours are in editor.css.
+
+import * as cm from "./generated/codemirror.js";
+
+const { tags } = cm;
+// Pygments' class names, so that code looks the same in the editor and in prose.
+const highlighting = cm.HighlightStyle.define([
+  { tag: [tags.keyword, tags.bool, tags.null], class: "k" },
+  { tag: [tags.function(tags.variableName), tags.function(tags.propertyName), tags.className], class: "nf" },
+  { tag: tags.string, class: "s" },
+  { tag: tags.number, class: "mi" },
+  { tag: tags.comment, class: "c" },
+]);
+
+// A mark speaks of the code that was graded, so any edit clears it.
+const setMarks = cm.StateEffect.define();
+const marks = cm.StateField.define({
+  create: () => cm.Decoration.none,
+  update: (current, change) =>
+    change.effects.find((effect) => effect.is(setMarks))?.value ??
+    (change.docChanged ? cm.Decoration.none : current),
+  provide: (field) => cm.EditorView.decorations.from(field),
+});
+
+// Typing over a selection, Chromium copies the old text's colours into inline styles, which the
+// content security policy refuses. So that one edit is made here and not by the browser.
+const typeOverSelection = cm.EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { from, to } = view.state.selection.main;
+    if (inputType !== "insertText" || !data || from === to || view.composing) return false;
+    const insert = () => view.state.update(
+      view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true },
+    );
+    const handlers = view.state.facet(cm.EditorView.inputHandler);
+    if (!handlers.some((handle) => handle(view, from, to, data, insert))) view.dispatch(insert());
+    return true;
+  },
+});
+
+export function createEditor(box, { code, nonce, onChange, shortcuts }) {
+  const keys = Object.entries(shortcuts).map(([key, act]) => ({ key, run: () => (act(), true) }));
+  const view = new cm.EditorView({
+    doc: code,
+    parent: box.parentElement,
+    extensions: [
+      cm.EditorView.cspNonce.of(nonce),
+      cm.EditorView.contentAttributes.of({
+        "aria-labelledby": "code-label", "aria-describedby": "keys", tabindex: "0",
+      }),
+      cm.EditorView.lineWrapping,
+      cm.EditorView.updateListener.of((update) => {
+        if (!update.docChanged) return;
+        box.value = update.state.doc.toString();
+        onChange();
+      }),
+      // Escape, then Tab, leaves the editor: CodeMirror does that by itself.
+      cm.keymap.of([
+        ...keys, ...cm.closeBracketsKeymap, ...cm.defaultKeymap, ...cm.historyKeymap, cm.indentWithTab,
+      ]),
+      cm.pythonLanguage,
+      cm.syntaxHighlighting(highlighting),
+      cm.indentUnit.of("    "),
+      cm.indentOnInput(),
+      cm.lineNumbers(),
+      cm.highlightActiveLineGutter(),
+      cm.highlightSpecialChars({ addSpecialChars: /\u00a0/ }),
+      cm.bracketMatching(),
+      cm.closeBrackets(),
+      cm.history(),
+      marks,
+      typeOverSelection,
+    ],
+  });
+  box.value = code;
+  box.hidden = true;
+  const label = box.labels[0];
+  label.removeAttribute("for");
+  label.addEventListener("click", () => view.focus());
+
+  return {
+    get code() {
+      return view.state.doc.toString();
+    },
+    focus: () => view.focus(),
+    replace(insert) {
+      const changes = { from: 0, to: view.state.doc.length, insert };
+      view.dispatch({ changes, annotations: cm.isolateHistory.of("full") });
+    },
+    // Marks the lines that `report` names, if the editor still holds the code that it is about.
+    mark(report, about, { reveal = true } = {}) {
+      const { doc } = view.state;
+      if (about !== doc.toString()) return;
+      const lines = [...report.querySelectorAll(".line-mark")]
+        .filter((mark) => mark.value >= 1 && mark.value <= doc.lines)
+        .map((mark) => {
+          const attributes = { class: "marked-line", "data-note": mark.textContent.slice(0, 200) };
+          return cm.Decoration.line({ attributes }).range(doc.line(Number(mark.value)).from);
+        });
+      view.dispatch({ effects: setMarks.of(cm.Decoration.set(lines, true)) });
+      if (reveal && lines.length) {
+        // Scrolls the editor alone: on a phone the page is showing the report.
+        view.scrollDOM.scrollTop = view.lineBlockAt(lines[0].from).top - view.scrollDOM.clientHeight / 2;
+      }
+    },
+  };
+}

@@ -1,0 +1,61 @@
+// Asking the server. A refusal comes as an error page, in the reader's language.
+
+export const state = JSON.parse(document.getElementById("workspace-state").textContent);
+export const exercisePath = `/exercises/${state.exercise}`;
+
+export class Refusal extends Error {
+  // `status` is 0 when the server was not reached.
+  constructor(status, message) {
+    super(message || state.words.offline);
+    this.status = status;
+  }
+
+  get mayPass() {
+    return this.status === 0 || this.status >= 500;
+  }
+}
+
+export function parse(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return template.content;
+}
+
+const PATIENCE_MILLISECONDS = 75_000;
+
+// Gives { status, text }, or throws a Refusal. With a body it posts: a file as it is, or else JSON.
+export async function ask(path, body, options = {}) {
+  const headers = { Accept: "text/html", "X-Person": state.person };
+  const isJson = body && !(body instanceof Blob);
+  if (isJson) headers["Content-Type"] = "application/json";
+  let response, text;
+  try {
+    response = await fetch(path, {
+      method: body ? "POST" : "GET",
+      headers,
+      body: isJson ? JSON.stringify(body) : body,
+      signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
+      ...options,
+    });
+    text = await response.text();
+  } catch {
+    throw new Refusal(0);
+  }
+  if (response.ok || response.status === 409) return { status: response.status, text };
+  throw new Refusal(response.status, parse(text).getElementById("reason")?.textContent);
+}
+
+const trouble = document.getElementById("trouble");
+
+// `source` keeps a draft that saves well from clearing what a run was told.
+export function showTrouble(source, refusal) {
+  if (!refusal && trouble.dataset.source !== source) return;
+  trouble.dataset.source = source;
+  trouble.hidden = !refusal;
+  trouble.querySelector("span").textContent = refusal?.message ?? "";
+  trouble.querySelector("a").hidden = refusal?.status !== 403;
+}
+
+export function announce(text) {
+  document.getElementById("announcement").textContent = text;
+}
