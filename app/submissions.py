@@ -35,7 +35,7 @@ def accept(session: Session, person_id: int, version: Version, code: str, key: s
     id = digest(repr((person_id, version.id, key, code)))[:32] if key else secrets.token_hex(16)
     # One person's submissions take turns here, or several could pass the limits together.
     session.execute(select(Person.id).filter_by(id=person_id).with_for_update(key_share=True))
-    if key and session.get(Submission, id):
+    if key and session.get(Submission, id) is not None:
         return id
     _check_unfinished(session, person_id)
     _check_rate(session, person_id)

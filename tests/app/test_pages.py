@@ -9,7 +9,7 @@ from app.web.language import messages, negotiate
 from app.web.pages.templating import percent
 from grader.exercise import Exercise
 from grader.grading import MAX_SOURCE_BYTES
-from grader.markup import render
+from grader.markup import highlight, render
 from tests.app.sites import GLOBAL_MAX, PASSWORD, RIGHT, ROOT, SOFTMAX, serving
 
 
@@ -63,12 +63,14 @@ def test_every_message_has_a_turkish_translation_with_the_same_placeholders():
         assert english == turkish
 
 
-def test_the_explanation_reaches_the_browser_only_after_a_pass(learner):
+def test_the_solution_reaches_the_browser_only_after_a_pass(learner):
     explanation = render(SOFTMAX.explanation["en"])
-    assert explanation not in submit(learner, GLOBAL_MAX).text
-    assert explanation not in learner.get("/exercises/softmax").text
-    assert explanation in submit(learner, RIGHT).text
-    assert explanation in learner.get("/exercises/softmax").text
+    reference = highlight(SOFTMAX.files["solution.py"])
+    for code, opened in ((GLOBAL_MAX, False), (RIGHT, True)):
+        report = submit(learner, code).url.path
+        for path in (report, f"{report}/report", "/exercises/softmax"):
+            page = learner.get(path).text
+            assert (explanation in page, reference in page) == (opened, opened)
     assert "Solved" in learner.get("/").text
 
 

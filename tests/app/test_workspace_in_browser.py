@@ -150,3 +150,21 @@ def test_markup_in_code_output_values_and_exceptions_stays_text(page):
     tab(page, "History").click()
     expect(page.locator(".attempt .whole")).to_contain_text(markup)
     expect(page.locator("#planted")).to_have_count(0)
+
+
+def test_the_history_page_leads_to_an_old_report_and_restores_its_code(page, learner):
+    for code in (GLOBAL_MAX, RIGHT):
+        learner.post("/exercises/softmax", data={"code": code})
+    page.goto("/exercises/softmax/history")
+    assert_accessible(page)
+    page.get_by_role("link", name="Open the report").last.click()
+    expect(page.locator("#report .mistake")).to_be_visible()
+    holds(page, RIGHT)
+    expect(page.locator(".marked-line")).to_have_count(0)
+    page.go_back()
+    page.get_by_role("link", name="Restore this code").last.click()
+    holds(page, GLOBAL_MAX)
+    button(page, "Undo").click()
+    holds(page, RIGHT)
+    page.goto("/submissions/absent")
+    assert_accessible(page)

@@ -20,6 +20,8 @@ export function browserDraft(person, exercise) {
       for (const store of stores) store.setItem(key, JSON.stringify(draft));
       return true;
     }),
+    // Another tab may have written over the copy that they share.
+    holds: (code) => attempt((_, all) => JSON.parse(all.getItem(key))?.code === code),
     forget: (code) => attempt((...stores) => {
       for (const store of stores) {
         if (JSON.parse(store.getItem(key))?.code === code) store.removeItem(key);

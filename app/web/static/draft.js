@@ -73,6 +73,7 @@ export function keepDraft(editor, replace) {
     [revision, saved, theirs] = [theirs.revision, other, null];
     replace(other);
     if (!takeTheirs) replace(mine);
+    keepHere();
     editor.focus();
   }
 
@@ -81,7 +82,7 @@ export function keepDraft(editor, replace) {
   addEventListener("online", save);
   document.addEventListener("visibilitychange", save);
   addEventListener("beforeunload", (event) => {
-    if (editor.code !== saved && !kept) event.preventDefault();
+    if (theirs || (editor.code !== saved && !local.holds(editor.code))) event.preventDefault();
   });
   unanswered = unanswered.filter((code) => code !== undefined);
   keepHere();

@@ -15,7 +15,7 @@ const [box, send, replaced] = [byId("code"), byId("send"), byId("replaced")];
 const offered = box.value;
 // A resent answer has the same key, and so is the same submission. An edit makes a new one.
 let edits = 0;
-let beforeReplacing;
+let beforeReplacing, afterReplacing;
 
 const editor = createEditor(box, {
   code: openingCode,
@@ -36,7 +36,7 @@ const runs = offerRuns(editor);
 
 function replace(code, words = state.words.restored) {
   if (code !== editor.code) {
-    beforeReplacing = editor.code;
+    [beforeReplacing, afterReplacing] = [editor.code, code];
     replaced.firstElementChild.textContent = words;
     replaced.hidden = false;
   }
@@ -52,7 +52,7 @@ async function submit() {
   await showVerdict(JSON.parse(answer.text).id);
   if (document.querySelector("#report .status-internal")) edits += 1;
   openTab("report");
-  document.querySelector(".reading").scrollIntoView({ block: "nearest" });
+  document.querySelector(".reading").scrollIntoView();
 }
 
 // The server holds each request until there is a verdict, or answers 204 after a while.
@@ -97,8 +97,10 @@ form.addEventListener("submit", (event) => {
 });
 
 replaced.querySelector("button").addEventListener("click", () => {
-  editor.replace(beforeReplacing);
-  replaced.hidden = true;
+  // What was typed since would be lost, so then the Undo can itself be undone.
+  const typedSince = editor.code !== afterReplacing;
+  replace(beforeReplacing);
+  replaced.hidden = !typedSince;
   editor.focus();
 });
 byId("reset-code").addEventListener("click", () => replace(state.starter, state.words.reset));
