@@ -19,11 +19,12 @@ def upgrade() -> None:
         sa.UniqueConstraint("digest", name=op.f("uq_api_tokens_digest")),
     )
     op.create_table(
-        "exercises",
+        "courses",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("slug", sa.Text(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_exercises")),
-        sa.UniqueConstraint("slug", name=op.f("uq_exercises_slug")),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("time_zone", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_courses")),
     )
     op.create_table(
         "setup_links",
@@ -47,22 +48,37 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_tallies_expires_at"), ["expires_at"], unique=False)
 
     op.create_table(
-        "exercise_versions",
+        "assignments",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("exercise_id", sa.Integer(), nullable=False),
-        sa.Column("digest", sa.String(length=64), nullable=False),
-        sa.Column("is_current", sa.Boolean(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("opens_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("late_days", sa.Integer(), nullable=False),
+        sa.Column("late_penalty", sa.Double(), nullable=False),
+        sa.Column("attempt_limit", sa.Integer(), nullable=True),
+        sa.Column("counts", sa.String(length=8), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("files", sa.JSON(), nullable=False),
-        sa.Column("figures", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(
-            ["exercise_id"], ["exercises.id"], name=op.f("fk_exercise_versions_exercise_id")
+            ["course_id"], ["courses.id"], name=op.f("fk_assignments_course_id")
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_exercise_versions")),
-        sa.UniqueConstraint(
-            "exercise_id", "digest", name=op.f("uq_exercise_versions_exercise_id_digest")
-        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_assignments")),
     )
+    with op.batch_alter_table("assignments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_assignments_course_id"), ["course_id"], unique=False)
+
+    op.create_table(
+        "exercises",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("slug", sa.Text(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name=op.f("fk_exercises_course_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exercises")),
+        sa.UniqueConstraint("slug", name=op.f("uq_exercises_slug")),
+    )
+    with op.batch_alter_table("exercises", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_exercises_course_id"), ["course_id"], unique=False)
+
     op.create_table(
         "idempotency_keys",
         sa.Column("token_id", sa.Integer(), nullable=False),
@@ -96,6 +112,7 @@ def upgrade() -> None:
         sa.Column("folded_username", sa.Text(), nullable=False),
         sa.Column("password_hash", sa.Text(), nullable=False),
         sa.Column("is_administrator", sa.Boolean(), nullable=False),
+        sa.Column("may_teach", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_accounts_person_id")),
         sa.PrimaryKeyConstraint("person_id", name=op.f("pk_accounts")),
         sa.UniqueConstraint("folded_username", name=op.f("uq_accounts_folded_username")),
@@ -113,6 +130,58 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("person_id", "exercise_id", name=op.f("pk_drafts")),
     )
     op.create_table(
+        "exercise_versions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("exercise_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("is_current", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("files", sa.JSON(), nullable=False),
+        sa.Column("figures", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["exercise_id"], ["exercises.id"], name=op.f("fk_exercise_versions_exercise_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exercise_versions")),
+        sa.UniqueConstraint(
+            "exercise_id", "digest", name=op.f("uq_exercise_versions_exercise_id_digest")
+        ),
+    )
+    op.create_table(
+        "extensions",
+        sa.Column("assignment_id", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("extra_attempts", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["assignment_id"], ["assignments.id"], name=op.f("fk_extensions_assignment_id")
+        ),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_extensions_person_id")),
+        sa.PrimaryKeyConstraint("assignment_id", "person_id", name=op.f("pk_extensions")),
+    )
+    op.create_table(
+        "members",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("role", sa.String(length=16), nullable=False),
+        sa.Column("is_active", sa.Boolean(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("first_name", sa.Text(), nullable=False),
+        sa.Column("last_name", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("student_id", sa.Text(), nullable=False),
+        sa.Column("login", sa.Text(), nullable=False),
+        sa.Column("canvas_id", sa.Text(), nullable=False),
+        sa.Column("section", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name=op.f("fk_members_course_id")),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_members_person_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_members")),
+        sa.UniqueConstraint("course_id", "person_id", name=op.f("uq_members_course_id_person_id")),
+    )
+    with op.batch_alter_table("members", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_members_person_id"), ["person_id"], unique=False)
+
+    op.create_table(
         "sign_ins",
         sa.Column("digest", sa.String(length=64), nullable=False),
         sa.Column("person_id", sa.Integer(), nullable=False),
@@ -125,14 +194,84 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_sign_ins_person_id"), ["person_id"], unique=False)
 
     op.create_table(
+        "tasks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("assignment_id", sa.Integer(), nullable=False),
+        sa.Column("exercise_id", sa.Integer(), nullable=False),
+        sa.Column("points", sa.Double(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["assignment_id"], ["assignments.id"], name=op.f("fk_tasks_assignment_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["exercise_id"], ["exercises.id"], name=op.f("fk_tasks_exercise_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
+        sa.UniqueConstraint(
+            "assignment_id", "exercise_id", name=op.f("uq_tasks_assignment_id_exercise_id")
+        ),
+    )
+    with op.batch_alter_table("tasks", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_tasks_exercise_id"), ["exercise_id"], unique=False)
+
+    op.create_table(
+        "overrides",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("points", sa.Double(), nullable=True),
+        sa.Column("comment", sa.Text(), nullable=False),
+        sa.Column("made_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_overrides_person_id")),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_overrides_task_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_overrides")),
+    )
+    with op.batch_alter_table("overrides", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_overrides_task_id_person_id"), ["task_id", "person_id"], unique=False
+        )
+
+    op.create_table(
+        "reset_links",
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["accounts.person_id"], name=op.f("fk_reset_links_person_id")
+        ),
+        sa.PrimaryKeyConstraint("person_id", name=op.f("pk_reset_links")),
+        sa.UniqueConstraint("digest", name=op.f("uq_reset_links_digest")),
+    )
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.String(length=32), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("call", sa.Text(), nullable=False),
+        sa.Column("result", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_runs_person_id")),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["exercise_versions.id"], name=op.f("fk_runs_version_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
+    )
+    with op.batch_alter_table("runs", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_runs_person_id"), ["person_id"], unique=False)
+
+    op.create_table(
         "submissions",
         sa.Column("id", sa.String(length=32), nullable=False),
         sa.Column("person_id", sa.Integer(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=True),
         sa.Column("state", sa.String(length=16), nullable=False),
         sa.Column("tries", sa.Integer(), nullable=False),
         sa.Column("status", sa.String(length=16), nullable=True),
         sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("behaviour", sa.String(length=16), nullable=True),
         sa.Column("figures_pending", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("graded_at", sa.DateTime(timezone=True), nullable=True),
@@ -141,6 +280,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["person_id"], ["people.id"], name=op.f("fk_submissions_person_id")
         ),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_submissions_task_id")),
         sa.ForeignKeyConstraint(
             ["version_id"], ["exercise_versions.id"], name=op.f("fk_submissions_version_id")
         ),
@@ -158,7 +298,32 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_submissions_state_person_id"), ["state", "person_id"], unique=False
         )
+        batch_op.create_index(
+            batch_op.f("ix_submissions_task_id_person_id_created_at"),
+            ["task_id", "person_id", "created_at"],
+            unique=False,
+        )
         batch_op.create_index(batch_op.f("ix_submissions_version_id"), ["version_id"], unique=False)
+
+    op.create_table(
+        "grades",
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("points", sa.Double(), nullable=True),
+        sa.Column("submission_id", sa.String(length=32), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("days_late", sa.Integer(), nullable=False),
+        sa.Column("is_overridden", sa.Boolean(), nullable=False),
+        sa.Column("changed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_grades_person_id")),
+        sa.ForeignKeyConstraint(
+            ["submission_id"], ["submissions.id"], name=op.f("fk_grades_submission_id")
+        ),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_grades_task_id")),
+        sa.PrimaryKeyConstraint("task_id", "person_id", name=op.f("pk_grades")),
+    )
+    with op.batch_alter_table("grades", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_grades_person_id"), ["person_id"], unique=False)
 
     op.create_table(
         "named_mistakes",
@@ -171,15 +336,4 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("submission_id", "mistake_id", name=op.f("pk_named_mistakes")),
-    )
-    op.create_table(
-        "reset_links",
-        sa.Column("person_id", sa.Integer(), nullable=False),
-        sa.Column("digest", sa.String(length=64), nullable=False),
-        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["person_id"], ["accounts.person_id"], name=op.f("fk_reset_links_person_id")
-        ),
-        sa.PrimaryKeyConstraint("person_id", name=op.f("pk_reset_links")),
-        sa.UniqueConstraint("digest", name=op.f("uq_reset_links_digest")),
     )
