@@ -1,46 +1,60 @@
 """Draws figures in the sandbox and stores them, so that showing one needs only the database."""
 
-from sqlalchemy import select, update
+import logging
+from collections.abc import Iterable
 
-from app.catalogue import Catalogue
-from app.database import Database
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from app.jobs import Context, job
 from app.models.exercises import ExerciseVersion
 from app.models.submissions import Submission
-from grader.grading import Grader
+from grader.exercise import ExerciseError
+
+log = logging.getLogger(__name__)
 
 
-def draw_report(database: Database, catalogue: Catalogue, grader: Grader, id: str) -> None:
-    """Completes a verdict whose figures are pending. Safe to repeat, as grading is."""
-    pending = (Submission.id == id, Submission.figures_pending)
-    with database.read() as session:
-        submission = session.scalar(select(Submission).where(*pending))
+def undrawn_reports(session: Session) -> Iterable[str]:
+    query = select(Submission.id).where(Submission.figures_pending)
+    return session.scalars(query.order_by(Submission.created_at))
+
+
+@job("spare", pending=undrawn_reports)
+def draw_report(context: Context, id: str) -> float | None:
+    """Completes a verdict whose figures are pending."""
+    pending = select(Submission).where(Submission.id == id, Submission.figures_pending)
+    with context.database.read() as session:
+        submission = session.scalar(pending)
         if submission is None or submission.verdict is None:
-            return
-        exercise = catalogue.version(session, submission.version_id).exercise
-    verdict = grader.draw(exercise, submission.code, submission.verdict)
-    with database.write() as session:
-        change = update(Submission).where(*pending)
-        session.execute(change.values(verdict=verdict, figures_pending=False))
+            return None
+        exercise = context.catalogue.version(session, submission.version_id).exercise
+    drawn = context.grader.draw(exercise, submission.code, submission.verdict)
+    with context.database.write() as session:
+        # Read again, since a regrade may have replaced the verdict meanwhile.
+        current = session.scalar(pending.with_for_update(key_share=True))
+        if current and current.verdict:
+            change = {"figures": drawn.figures, "figures_pending": False}
+            current.verdict = current.verdict.model_copy(update=change)
+            current.figures_pending = False
+    return None
 
 
-def draw_pages(database: Database, catalogue: Catalogue, grader: Grader, version_id: int) -> None:
-    """Stores the figures that a version's pages name. Raises ExerciseError or SandboxFault."""
-    with database.read() as session:
-        exercise = catalogue.version(session, version_id).exercise
-    figures = [figure.model_dump(mode="json") for figure in grader.page_figures(exercise)]
-    with database.write() as session:
-        session.execute(update(ExerciseVersion).filter_by(id=version_id).values(figures=figures))
+def undrawn_pages(session: Session) -> Iterable[int]:
+    query = select(ExerciseVersion.id).where(ExerciseVersion.figures.is_(None))
+    return session.scalars(query.where(ExerciseVersion.is_current))
 
 
-def undrawn_reports(database: Database) -> list[str]:
-    """The ids of the submissions whose figures are pending, oldest first."""
-    with database.read() as session:
-        query = select(Submission.id).where(Submission.figures_pending)
-        return list(session.scalars(query.order_by(Submission.created_at)))
-
-
-def undrawn_pages(database: Database) -> list[int]:
-    """The ids of the current versions whose pages still lack their figures."""
-    with database.read() as session:
-        query = select(ExerciseVersion.id).where(ExerciseVersion.figures.is_(None))
-        return list(session.scalars(query.where(ExerciseVersion.is_current)))
+@job("spare", pending=undrawn_pages)
+def draw_pages(context: Context, version_id: str) -> float | None:
+    """Stores the figures that a version's pages name."""
+    with context.database.read() as session:
+        exercise = context.catalogue.version(session, int(version_id)).exercise
+    try:
+        figures = [each.model_dump(mode="json") for each in context.grader.page_figures(exercise)]
+    except ExerciseError as error:
+        log.error("The figures of %s cannot be drawn: %s", exercise.slug, error)
+        figures = []
+    with context.database.write() as session:
+        change = update(ExerciseVersion).filter_by(id=int(version_id))
+        session.execute(change.values(figures=figures))
+    return None

@@ -1,16 +1,17 @@
-"""Takes a stored submission to its stored verdict. Any dispatcher can drive this."""
+"""Takes a stored submission to its stored verdict."""
 
 import logging
+from collections.abc import Iterable
 
 from sqlalchemy import select, update
+from sqlalchemy.orm import Session
 
-from app import named_mistakes
-from app.catalogue import Catalogue
-from app.database import Database
+from app import grades, named_mistakes
+from app.drawing import draw_report
+from app.jobs import Context, Dispatcher, job
 from app.models.base import now
 from app.models.submissions import Submission
 from app.submissions import UNFINISHED
-from grader.grading import Grader
 from grader.verdict import Verdict
 
 log = logging.getLogger(__name__)
@@ -19,47 +20,54 @@ MAX_TRIES = 3
 """A fault of ours on this try is final."""
 MAX_STARTS = 10
 """Tries that never came back count too, in case the submission is what stops the process."""
+RETRY_SECONDS = 0.2
 
 
-def grade(database: Database, catalogue: Catalogue, grader: Grader, id: str) -> Verdict | None:
-    """One try. Gives a verdict if the submission now has one, and None if it needs another try.
+def unfinished(session: Session) -> Iterable[str]:
+    return session.scalars(select(Submission.id).where(UNFINISHED).order_by(Submission.created_at))
 
-    Safe to repeat, even in two processes at once: the first verdict stored is the one that stays.
-    """
-    change = (
-        update(Submission)
-        .where(Submission.id == id, UNFINISHED)
-        .execution_options(synchronize_session=False)
-    )
-    with database.write() as session:
-        start = change.values(state="grading", tries=Submission.tries + 1)
-        job = session.execute(
-            start.returning(Submission.version_id, Submission.code, Submission.tries)
-        ).one_or_none()
-        if job is None:
-            return session.execute(select(Submission.verdict).filter_by(id=id)).scalar_one()
 
-    if job.tries > MAX_STARTS:
+@job("live", pending=unfinished)
+def grade(context: Context, id: str) -> float | None:
+    """Of two processes that try at once, the first to store a verdict wins."""
+    start = update(Submission).where(Submission.id == id, UNFINISHED)
+    start = start.values(state="grading", tries=Submission.tries + 1)
+    with context.database.write() as session:
+        returned = start.returning(Submission.version_id, Submission.code, Submission.tries)
+        row = session.execute(returned, execution_options={"synchronize_session": False}).first()
+        if row is None:
+            return None
+        exercise = context.catalogue.version(session, row.version_id).exercise
+
+    if row.tries > MAX_STARTS:
         verdict = Verdict.our_fault(f"grading was started {MAX_STARTS} times and never ended")
     else:
-        with database.read() as session:
-            exercise = catalogue.version(session, job.version_id).exercise
-        verdict = grader.grade(exercise, job.code)
+        verdict = context.grader.grade(exercise, row.code)
     if verdict.status == "internal":
-        log.error("Our fault on try %d of submission %s: %s", job.tries, id, verdict.fault)
-        if job.tries < MAX_TRIES:
-            return None
+        log.error("Our fault on try %d of submission %s: %s", row.tries, id, verdict.fault)
+        if row.tries < MAX_TRIES:
+            return RETRY_SECONDS
 
-    outcome = {"verdict": verdict, "status": verdict.status, "score": verdict.score}
-    outcome["figures_pending"] = verdict.figures_pending
-    with database.write() as session:
-        session.execute(change.values(state="graded", graded_at=now(), **outcome))
-        named_mistakes.record(session, id)
-    return verdict
+    with context.database.write() as session:
+        query = (
+            select(Submission)
+            .where(Submission.id == id, UNFINISHED)
+            .with_for_update(key_share=True)
+        )
+        if submission := session.scalar(query):
+            submission.state, submission.graded_at = "graded", now()
+            store(session, context.dispatcher, submission, verdict)
+    return None
 
 
-def unfinished(database: Database) -> list[str]:
-    """The ids of the submissions that still need a verdict, oldest first."""
-    with database.read() as session:
-        query = select(Submission.id).where(UNFINISHED).order_by(Submission.created_at)
-        return list(session.scalars(query))
+def store(
+    session: Session, dispatcher: Dispatcher, submission: Submission, verdict: Verdict
+) -> None:
+    """Gives a submission this verdict, with everything that follows from one."""
+    submission.verdict, submission.status, submission.score = verdict, verdict.status, verdict.score
+    submission.behaviour, submission.figures_pending = verdict.behaviour, verdict.figures_pending
+    named_mistakes.record(session, submission.id, verdict)
+    if submission.task_id:
+        grades.refresh(session, dispatcher, submission.task_id, submission.person_id)
+    if verdict.figures_pending:
+        dispatcher.enqueue(session, draw_report, submission.id)

@@ -1,17 +1,14 @@
 """Keeps the table of named mistakes equal to the stored verdicts."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from app.models.named_mistakes import NamedMistake
-from app.models.submissions import Submission
+from grader.verdict import Verdict
 
 
-def record(session: Session, submission_id: str) -> None:
-    """Call in the transaction that stores a verdict. Safe to repeat, and after a regrade."""
-    # Read back, since of two racing graders only the first one's verdict is stored.
-    query = select(Submission.verdict).filter_by(id=submission_id).with_for_update()
-    verdict = session.scalar(query)
+def record(session: Session, submission_id: str, verdict: Verdict) -> None:
+    """Call in the transaction that stores a verdict, after a regrade too."""
     session.execute(delete(NamedMistake).filter_by(submission_id=submission_id))
-    ids = {finding.id for finding in verdict.mistakes} if verdict else set()
+    ids = {finding.id for finding in verdict.mistakes}
     session.add_all(NamedMistake(submission_id=submission_id, mistake_id=id) for id in ids)

@@ -1,19 +1,21 @@
 """Puts the running service together from its parts."""
 
-import asyncio
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
 
-from sqlalchemy import ColumnElement, event
+from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Session
 
-from app import drawing, grading, submissions
+from app import submissions
 from app.catalogue import Catalogue, Version, offer
 from app.database import Database
-from app.dispatcher import Dispatcher
+from app.dispatcher import LocalDispatcher
+from app.drawing import draw_report
+from app.grading import grade
+from app.jobs import Dispatcher
 from app.models.submissions import Submission
 from grader.exercise import Exercise
 from grader.grading import Grader
@@ -29,28 +31,28 @@ class Service:
         """Adds a submission, whose grading starts when `session` commits. Returns its id."""
         version = self.catalogue.current(session, slug)
         id = submissions.accept(session, person_id, version, code, key)
-        event.listen(session, "after_commit", lambda _: self.dispatcher.dispatch(id))
+        # Everyone's first waiting submission goes before anyone's second.
+        rank = submissions.count_unfinished(session, person_id)
+        self.dispatcher.enqueue(session, grade, id, rank)
         return id
 
     async def outcome(
         self, id: str, owner: ColumnElement[bool], wait_seconds: float, with_figures: bool = False
     ) -> tuple[Submission, Version]:
         """A submission of `owner`'s as soon as it is graded, or as it is after `wait_seconds`."""
-
-        def load() -> tuple[Submission, Version]:
-            with self.database.read() as session:
-                submission = submissions.find(session, id, owner)
-                return submission, self.catalogue.version(session, submission.version_id)
-
         deadline = time.monotonic() + wait_seconds
-        submission, version = await asyncio.to_thread(load)
-        unfinished = not submission.verdict or (with_figures and submission.figures_pending)
-        if not unfinished or wait_seconds <= 0:
-            return submission, version
-        await self.dispatcher.wait(id, wait_seconds)
+        found: list[tuple[Submission, Version]] = []
+
+        def load(session: Session) -> Submission:
+            submission = submissions.find(session, id, owner)
+            found.append((submission, self.catalogue.version(session, submission.version_id)))
+            return submission
+
+        await self.dispatcher.wait(grade, id, lambda session: load(session).verdict, wait_seconds)
         if with_figures:
-            await self.dispatcher.wait_for_drawing(id, deadline - time.monotonic())
-        return await asyncio.to_thread(load)
+            left = deadline - time.monotonic()
+            await self.dispatcher.wait(draw_report, id, lambda s: not load(s).figures_pending, left)
+        return found[-1]
 
 
 @contextmanager
@@ -60,16 +62,20 @@ def open_service(
     """Offers `exercises`, and takes up whatever the last run left unfinished."""
     database.write_racing(lambda session: offer(session, exercises))
     catalogue = Catalogue()
-    grade = partial(grading.grade, database, catalogue, grader)
-    draw_report = partial(drawing.draw_report, database, catalogue, grader)
-    draw_pages = partial(drawing.draw_pages, database, catalogue, grader)
-    with closing(Dispatcher(grade, draw_report, grader.slots, grader.run)) as dispatcher:
-        for id in grading.unfinished(database):
-            dispatcher.dispatch(id)
-        for id in drawing.undrawn_reports(database):
-            dispatcher.dispatch_drawing(id)
-        pages = [partial(draw_pages, id) for id in drawing.undrawn_pages(database)]
-        # A grading prepares its exercise if need be; this spares the first learner that wait.
-        warm_up = [partial(grader.prepare, exercise) for exercise in exercises]
-        dispatcher.dispatch_chores([*pages, *warm_up])
+    with (
+        warming_up(grader, exercises),
+        closing(LocalDispatcher(database, catalogue, grader)) as dispatcher,
+    ):
         yield Service(database, catalogue, dispatcher)
+
+
+@contextmanager
+def warming_up(grader: Grader, exercises: Sequence[Exercise]) -> Iterator[None]:
+    """A grading prepares its exercise if need be; this spares the first learner that wait."""
+    thread = ThreadPoolExecutor(1, "warm-up")
+    for exercise in exercises:
+        thread.submit(grader.prepare, exercise)
+    try:
+        yield
+    finally:
+        thread.shutdown(cancel_futures=True)

@@ -90,9 +90,13 @@ def check_size(source: bytes) -> None:
         raise Refusal(413, "source-too-large", message, kib=MAX_SOURCE_BYTES // 1024)
 
 
-def _check_unfinished(session: Session, person_id: int) -> None:
+def count_unfinished(session: Session, person_id: int) -> int:
     query = select(func.count()).where(Submission.person_id == person_id, UNFINISHED)
-    if session.execute(query).scalar_one() >= MAX_UNFINISHED:
+    return session.execute(query).scalar_one()
+
+
+def _check_unfinished(session: Session, person_id: int) -> None:
+    if count_unfinished(session, person_id) >= MAX_UNFINISHED:
         raise Refusal(
             429,
             "too-many-unfinished",

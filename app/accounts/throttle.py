@@ -63,7 +63,3 @@ WRONG_RESET_LINKS = Limit(
     timedelta(minutes=5),
     N_("Too many wrong links from this network. Try again in %(seconds)s s."),
 )
-
-
-class Throttle:
-    """Holds nothing, and goes when `Service` drops its `throttle` field."""

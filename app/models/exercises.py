@@ -19,6 +19,8 @@ class ExerciseEntry(Base):
 
     id: Mapped[Id]
     slug: Mapped[str] = mapped_column(unique=True)
+    # Null for a bundled exercise. A course's own has the slug NAME-COURSE_ID, so none collide.
+    course_id: Mapped[int | None] = mapped_column(ForeignKey("courses.id"), index=True)
 
 
 class ExerciseVersion(Base):

@@ -45,6 +45,7 @@ class Account(Base):
     folded_username: Mapped[str] = mapped_column(unique=True)
     password_hash: Mapped[str]
     is_administrator: Mapped[bool]
+    may_teach: Mapped[bool] = mapped_column(default=False)
 
     person: Mapped[Person] = relationship(back_populates="account", lazy="raise")
 

@@ -20,18 +20,25 @@ State = Literal["queued", "grading", "graded"]
 
 class Submission(Base):
     __tablename__ = "submissions"
-    __table_args__ = (Index(None, "person_id", "created_at"), Index(None, "state", "person_id"))
+    __table_args__ = (
+        Index(None, "person_id", "created_at"),
+        Index(None, "state", "person_id"),
+        Index(None, "task_id", "person_id", "created_at"),
+    )
 
     id: Mapped[str] = mapped_column(
         String(32), primary_key=True, default=lambda: secrets.token_hex(16)
     )
     person_id: Mapped[int] = mapped_column(ForeignKey("people.id"))
     version_id: Mapped[int] = mapped_column(ForeignKey("exercise_versions.id"), index=True)
+    # Null for practice.
+    task_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"))
     state: Mapped[State] = mapped_column(String(16), default="queued")
     tries: Mapped[int] = mapped_column(default=0)
     # Copied from the verdict, so that queries need not parse it.
     status: Mapped[str | None] = mapped_column(String(16))
     score: Mapped[float | None]
+    behaviour: Mapped[str | None] = mapped_column(String(16))
     figures_pending: Mapped[bool] = mapped_column(default=False, index=True)
     created_at: Mapped[CreatedAt]
     graded_at: Mapped[datetime | None]

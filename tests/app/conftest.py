@@ -1,7 +1,7 @@
 import pytest
 
-from app.drawing import undrawn_pages
-from app.grading import unfinished
+from app.drawing import draw_pages
+from app.grading import grade
 from tests.app.browsing import browser, new_page  # noqa: F401
 from tests.app.sites import ILLUSTRATED, eventually, serving
 
@@ -16,13 +16,13 @@ def shared_site(grader, tmp_path_factory):
 def site(shared_site):
     """One server for many tests. Each has its own token or account, and an empty queue."""
     yield shared_site
-    eventually(lambda: not unfinished(shared_site.service.database))
+    eventually(lambda: not shared_site.pending(grade))
 
 
 @pytest.fixture(scope="session")
 def illustrated_site(grader, tmp_path_factory):
     with serving(tmp_path_factory.mktemp("data"), grader, [ILLUSTRATED]) as site:
-        eventually(lambda: not undrawn_pages(site.service.database))
+        eventually(lambda: not site.pending(draw_pages))
         yield site
 
 

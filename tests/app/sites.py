@@ -133,6 +133,10 @@ class Site:
     service: Service
     grader: Saboteur
 
+    def pending(self, job):
+        with self.service.database.read() as session:
+            return list(job.pending(session))
+
     def api(self):
         """A client with a token of its own."""
         with self.service.database.write() as session:

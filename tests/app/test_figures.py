@@ -1,12 +1,9 @@
 import threading
-from contextlib import closing
 from functools import partial
 
-from app.dispatcher import Dispatcher
-from app.drawing import undrawn_pages
+from app.drawing import draw_pages
 from grader.exercise import Exercise
 from grader.grading import Grader
-from grader.verdict import Verdict
 from tests.app.sites import ILLUSTRATED, RIGHT, SOFTMAX, Client, eventually, serving
 
 LESSON = "/exercises/softmax/lesson"
@@ -57,46 +54,6 @@ def test_pending_figures_outlive_a_restart(tmp_path, grader):
         assert api.fetch(id, until="figures").json()["report"]["figures"]
 
 
-def test_a_drawing_goes_behind_every_waiting_grading():
-    done, go = [], threading.Event()
-
-    def grade(id):
-        go.wait()
-        done.append(id)
-        return Verdict(status="passed", figures_pending=id == "a")
-
-    with closing(
-        Dispatcher(grade, lambda id: done.append(f"draw {id}"), slots=1, run=None)
-    ) as dispatcher:
-        for id in "abc":
-            dispatcher.dispatch(id)
-        go.set()
-        eventually(lambda: len(done) == 4)
-    assert done == ["a", "b", "c", "draw a"]
-
-
-def test_drawings_leave_half_the_slots_to_gradings():
-    drawing, graded, go = [], [], threading.Event()
-
-    def grade(id):
-        graded.append(id)
-        return Verdict(status="passed")
-
-    def draw(id):
-        drawing.append(id)
-        go.wait()
-
-    with closing(Dispatcher(grade, draw, slots=5, run=None)) as dispatcher:
-        for id in "abcd":
-            dispatcher.dispatch_drawing(id)
-        eventually(lambda: len(drawing) >= 2)
-        dispatcher.dispatch("e")
-        eventually(lambda: graded)
-        at_once = len(drawing)
-        go.set()
-    assert at_once == 2
-
-
 def test_a_lesson_has_maths_and_figures_and_the_exercise_links_to_it(illustrated_site):
     with illustrated_site.visitor() as visitor:
         exercise, lesson = visitor.get("/exercises/softmax").text, visitor.get(LESSON).text
@@ -130,6 +87,6 @@ def test_page_figures_are_drawn_once_without_holding_up_the_start(tmp_path, grad
             assert visitor.get("/healthz").status_code == 200
             assert ("not been drawn yet" in visitor.get(LESSON).text) == first_start
             go.set()
-            eventually(lambda: not undrawn_pages(site.service.database))
+            eventually(lambda: not site.pending(draw_pages))
             assert 'data-figure="field"' in visitor.get(LESSON).text
     assert drawn == ["softmax"]

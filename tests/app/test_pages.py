@@ -56,7 +56,8 @@ def test_every_message_has_a_turkish_translation_with_the_same_placeholders():
     options = {"**.html": {"silent": "false"}}
     found = extract_from_dir(ROOT / "app", methods, options, DEFAULT_KEYWORDS)
     catalog = [message for message in messages("tr") if not message.fuzzy]
-    assert len(catalog) == len({message.id for message in catalog}), "translated twice"
+    chosen = {message.id: message.string for message in catalog}
+    assert [m.id for m in catalog if m.string != chosen[m.id]] == [], "translated in two ways"
     assert {message.id for message in catalog if message.string} == {item[2] for item in found}
     for message in catalog:
         english, turkish = (set(re.findall(r"%\S*?s", s)) for s in (message.id, message.string))

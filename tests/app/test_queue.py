@@ -6,9 +6,19 @@ import pytest
 from sqlalchemy import update
 
 from app import grading
+from app.jobs import Context
 from app.models.submissions import Submission
 from grader.exercise import Exercise
-from tests.app.sites import GLOBAL_MAX, RIGHT, SOFTMAX, Client, run, serving, serving_process
+from tests.app.sites import (
+    GLOBAL_MAX,
+    RIGHT,
+    SOFTMAX,
+    Client,
+    eventually,
+    run,
+    serving,
+    serving_process,
+)
 
 
 @pytest.mark.usefixtures("grader")
@@ -41,7 +51,8 @@ def test_a_lasting_fault_is_shown_as_ours_and_its_cause_is_only_logged(site, api
 def test_grading_again_leaves_the_stored_verdict_alone(site, api):
     before = api.submit().json()
     service = site.service
-    assert grading.grade(service.database, service.catalogue, site.grader, before["id"])
+    context = Context(service.database, service.catalogue, site.grader, service.dispatcher)
+    assert grading.grade.work(context, before["id"]) is None
     assert api.fetch(before["id"]).json() == before
 
 
@@ -50,7 +61,7 @@ def test_a_submission_that_never_comes_back_is_given_up_on(site, api):
     with site.service.database.write() as session:
         stuck = {"state": "grading", "verdict": None, "tries": grading.MAX_STARTS}
         session.execute(update(Submission).filter_by(id=id).values(stuck))
-    site.service.dispatcher.dispatch(id)
+        site.service.dispatcher.enqueue(session, grading.grade, id)
     assert api.fetch(id).json()["report"]["status"] == "internal"
 
 
@@ -69,16 +80,16 @@ def test_waiting_holds_no_thread_and_no_connection(site, api, monkeypatch):
     dispatcher = site.service.dispatcher
     wait, arrivals = dispatcher.wait, threading.Semaphore(0)
 
-    async def announce_and_wait(id, seconds):
+    async def announce_and_wait(*details):
         arrivals.release()
-        await wait(id, seconds)
+        await wait(*details)
 
     with ThreadPoolExecutor(waiters) as threads, site.grader.held():
         id = api.submit(wait=0).json()["id"]
         monkeypatch.setattr(dispatcher, "wait", announce_and_wait)
         responses = threads.map(api.fetch, [id] * waiters)
         assert all(arrivals.acquire(timeout=30) for _ in range(waiters))
-        assert site.service.database.engine.pool.checkedout() == 0
+        eventually(lambda: site.service.database.engine.pool.checkedout() == 0)
         assert api.get("/exercises/softmax").status_code == 200
     assert {response.json()["state"] for response in responses} == {"graded"}
 

@@ -7,6 +7,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, Field
 
 from app import tokens
+from app.access import Actor
 from app.errors import N_, Refusal
 from app.models.tokens import ApiToken
 from app.web.dependencies import TheService
@@ -26,6 +27,7 @@ class Listing(BaseModel, Generic[T]):
 
 
 def authenticate(
+    request: Request,
     service: TheService,
     credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
 ) -> ApiToken:
@@ -34,6 +36,9 @@ def authenticate(
     if token is None:
         message = N_("Send a valid API token, as 'Authorization: Bearer TOKEN'.")
         raise Refusal(401, "bad-token", message, headers={"WWW-Authenticate": "Bearer"})
+    request.state.actor = Actor(
+        token.name, is_administrator=True, may_teach=True, token_id=token.id
+    )
     return token
 
 

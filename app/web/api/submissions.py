@@ -87,8 +87,7 @@ async def create_submission(
 
     id = await service.database.write_in_turn(store)
     response.headers["Location"] = f"/api/v1/submissions/{id}"
-    await service.dispatcher.wait(id, min(wait, MAX_WAIT_SECONDS))
-    return await get_submission(service, caller, language, id)
+    return await get_submission(service, caller, language, id, wait)
 
 
 @router.get("/{id}")

@@ -11,6 +11,7 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 
 from app import search
+from app.access import actor_of
 from app.accounts import sign_ins, sign_up
 from app.accounts.profile import known_theme, known_zone
 from app.errors import N_, Refusal
@@ -122,14 +123,15 @@ class Page:
             set_cookie(self.request, response, cookie, value, YEAR_SECONDS)
 
 
-def _this_page(request: Request, service: TheService) -> Page:
+def this_page(request: Request, service: TheService) -> Page:
     secret = request.cookies.get(SIGN_IN_COOKIE)
     with service.database.read() as session:
         person = request.state.person = sign_ins.person_of(session, secret) if secret else None
+        request.state.actor = person and actor_of(person)
         return Page(request, person, sign_up_is_open=not person and sign_up.is_open(session))
 
 
-ThisPage = Annotated[Page, Depends(_this_page)]
+ThisPage = Annotated[Page, Depends(this_page)]
 
 
 def error_page(request: Request, refusal: Refusal) -> HTMLResponse:

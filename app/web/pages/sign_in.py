@@ -7,8 +7,9 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.accounts import passwords, sign_ins
-from app.errors import N_, Refusal
+from app.errors import Refusal
 from app.models.people import Person
+from app.web.access import TheActor
 from app.web.dependencies import TheService
 from app.web.pages.page import SIGN_IN_COOKIE, Page, ThisPage
 from app.web.security import redirect, set_cookie
@@ -70,10 +71,8 @@ def signed_in(request: Request, response: Response, secret: str) -> Response:
     return response
 
 
-def _reader(page: ThisPage) -> Person:
-    if page.person is None:
-        location = ask_to_sign_in(page).headers["Location"]
-        raise Refusal(303, "signed-out", N_("Sign in"), headers={"Location": location})
+def _reader(page: ThisPage, _: TheActor) -> Person:
+    assert page.person
     return page.person
 
 

@@ -4,12 +4,12 @@ from fastapi import APIRouter, Depends, Response
 
 from app.accounts import directory, new_password
 from app.models.base import now
+from app.web.access import administrator
 from app.web.dependencies import TheService
-from app.web.pages.admin import only_administrators
 from app.web.pages.page import ThisPage
 from app.web.pages.sign_in import Field
 
-router = APIRouter(dependencies=[Depends(only_administrators)])
+router = APIRouter(dependencies=[Depends(administrator)])
 
 
 @router.get("/admin/people")

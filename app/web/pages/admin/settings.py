@@ -5,12 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Response
 
 from app.accounts import sign_up
+from app.web.access import administrator
 from app.web.dependencies import TheService
-from app.web.pages.admin import only_administrators
 from app.web.pages.page import ThisPage
 from app.web.security import redirect
 
-router = APIRouter(dependencies=[Depends(only_administrators)])
+router = APIRouter(dependencies=[Depends(administrator)])
 
 
 @router.get("/admin")

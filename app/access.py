@@ -1,0 +1,63 @@
+"""Who is acting, and what they are to a course."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.errors import N_, Refusal
+from app.models.courses import Course, Member
+from app.models.people import Person
+
+Standing = Literal["learner", "assistant", "instructor", "administrator"]
+"""Each may do all that those before it may."""
+MAX_ID = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Someone who is signed in, or the holder of an API token."""
+
+    name: str
+    is_administrator: bool
+    may_teach: bool
+    """Whether they may start a course."""
+    person_id: int | None = None
+    token_id: int | None = None
+
+
+@dataclass(frozen=True)
+class InCourse:
+    actor: Actor
+    course: Course
+    standing: Standing
+
+    def is_at_least(self, least: Standing) -> bool:
+        return get_args(Standing).index(self.standing) >= get_args(Standing).index(least)
+
+
+def actor_of(person: Person) -> Actor:
+    account = person.account
+    is_administrator = bool(account and account.is_administrator)
+    may_teach = is_administrator or bool(account and account.may_teach)
+    return Actor(person.name, is_administrator, may_teach, person_id=person.id)
+
+
+def enter(session: Session, actor: Actor, course_id: int, least: Standing) -> InCourse:
+    """Raises Refusal. To an outsider, a course looks like one that never was."""
+    course = session.get(Course, course_id) if 0 < course_id <= MAX_ID else None
+    standing = course and _standing(session, actor, course_id)
+    if not (course and standing):
+        raise Refusal(404, "no-such-course", N_("There is no such course."))
+    inside = InCourse(actor, course, standing)
+    if not inside.is_at_least(least):
+        raise Refusal(403, "not-your-role", N_("Your role in this course does not allow that."))
+    return inside
+
+
+def _standing(session: Session, actor: Actor, course_id: int) -> Standing | None:
+    if actor.is_administrator:
+        return "administrator"
+    theirs = {"course_id": course_id, "person_id": actor.person_id, "is_active": True}
+    return session.scalar(select(Member.role).filter_by(**theirs))

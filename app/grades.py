@@ -1,0 +1,103 @@
+"""Decides the grade that counts, for every screen, file and LMS."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, joinedload
+
+from app.jobs import Dispatcher
+from app.models.assignments import Assignment, Extension, Task
+from app.models.base import now
+from app.models.grades import Grade, Override
+from app.models.people import Person
+from app.models.submissions import Submission
+
+DECIMALS = 2
+
+
+class Attempt(NamedTuple):
+    id: str
+    score: float
+    received_at: datetime
+
+
+class Counted(NamedTuple):
+    points: float | None
+    submission_id: str | None
+    attempts: int
+    days_late: int
+    is_overridden: bool
+
+
+def due_for(assignment: Assignment, extension: Extension | None) -> datetime | None:
+    """An extension never shortens the time, even if the assignment's date later moves past it."""
+    if assignment.due_at and extension and extension.due_at:
+        return max(assignment.due_at, extension.due_at)
+    return assignment.due_at
+
+
+def days_late(due_at: datetime | None, received_at: datetime) -> int:
+    return max(math.ceil((received_at - due_at) / timedelta(days=1)), 0) if due_at else 0
+
+
+def counted(
+    task: Task, attempts: Sequence[Attempt], extension: Extension | None, override: float | None
+) -> Counted:
+    """`attempts` are oldest first, and leave out those that we failed to grade."""
+    assignment = task.assignment
+    due_at = due_for(assignment, extension)
+    candidates = []
+    for attempt in attempts:
+        late = days_late(due_at, attempt.received_at)
+        if late <= assignment.late_days:
+            kept = max(1 - late * assignment.late_penalty, 0)
+            points = round(task.points * attempt.score * kept, DECIMALS)
+            candidates.append(Counted(points, attempt.id, len(attempts), late, False))
+    if not candidates:
+        result = Counted(None, None, len(attempts), 0, False)
+    elif assignment.counts == "last":
+        result = candidates[-1]
+    else:
+        result = max(candidates, key=lambda candidate: candidate.points or 0)
+    return result if override is None else result._replace(points=override, is_overridden=True)
+
+
+def refresh(
+    session: Session, dispatcher: Dispatcher, task_id: int, person_id: int | None = None
+) -> None:
+    """Call it in the transaction that changes anything that a task's grades rest on."""
+    # Refreshes of one grade take turns: a whole task's locks the task, and one learner's shares it.
+    whole = person_id is None
+    lock = (
+        select(Task).filter_by(id=task_id).with_for_update(read=not whole, key_share=whole, of=Task)
+    )
+    task = session.scalars(lock.options(joinedload(Task.assignment, innerjoin=True))).one()
+    theirs = {} if whole else {"person_id": person_id}
+    if not whole:
+        session.execute(select(Person.id).filter_by(id=person_id).with_for_update(key_share=True))
+
+    attempts = defaultdict(list)
+    columns = select(Submission.person_id, Submission.id, Submission.score, Submission.created_at)
+    graded = columns.filter_by(task_id=task_id, state="graded", **theirs)
+    marked = graded.where(Submission.status != "internal").order_by(Submission.created_at)
+    for person, id, score, received_at in session.execute(marked):
+        attempts[person].append(Attempt(id, score or 0, received_at))
+    granted = select(Extension).filter_by(assignment_id=task.assignment_id, **theirs)
+    extensions = {extension.person_id: extension for extension in session.scalars(granted)}
+    changes = select(Override).filter_by(task_id=task_id, **theirs).order_by(Override.id)
+    overrides = {override.person_id: override.points for override in session.scalars(changes)}
+    stored = select(Grade).filter_by(task_id=task_id, **theirs)
+    grades = {grade.person_id: grade for grade in session.scalars(stored)}
+
+    for person in {*attempts, *overrides, *grades}:
+        result = counted(task, attempts[person], extensions.get(person), overrides.get(person))
+        grade = grades.get(person) or Grade(task_id=task_id, person_id=person, changed_at=now())
+        if grade.points != result.points:
+            grade.changed_at = now()
+        for name, value in result._asdict().items():
+            setattr(grade, name, value)
+        session.add(grade)

@@ -1,0 +1,39 @@
+"""The grades that count, and staff's changes to them."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.models.base import Base, CreatedAt, Id
+
+
+class Grade(Base):
+    """Written by `app.grades.refresh` alone. Every screen, file and LMS reads it."""
+
+    __tablename__ = "grades"
+
+    task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), primary_key=True)
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), primary_key=True, index=True)
+    # Null is "no grade", which is not 0.
+    points: Mapped[float | None]
+    submission_id: Mapped[str | None] = mapped_column(ForeignKey("submissions.id"))
+    attempts: Mapped[int]
+    days_late: Mapped[int]
+    is_overridden: Mapped[bool]
+    changed_at: Mapped[datetime]
+
+
+class Override(Base):
+    """Never changed: the newest one holds, and one with no points lifts those before it."""
+
+    __tablename__ = "overrides"
+    __table_args__ = (Index(None, "task_id", "person_id"),)
+
+    id: Mapped[Id]
+    task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"))
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"))
+    points: Mapped[float | None]
+    comment: Mapped[str]
+    made_by: Mapped[str]
+    created_at: Mapped[CreatedAt]

@@ -1,0 +1,18 @@
+"""Runs under way. A row only carries one to a sandbox and back, and is then deleted."""
+
+from sqlalchemy import ForeignKey, String
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.models.base import Base, CreatedAt
+
+
+class RunRequest(Base):
+    __tablename__ = "runs"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True)
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), index=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("exercise_versions.id"))
+    created_at: Mapped[CreatedAt]
+    code: Mapped[str]
+    call: Mapped[str]
+    result: Mapped[str | None]
