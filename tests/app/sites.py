@@ -64,9 +64,6 @@ class Saboteur:
     """The real grader, which a test can hold up or make fail."""
 
     def __init__(self, grader):
-        self.slots = grader.slots
-        self.prepare = grader.prepare
-        self.page_figures = grader.page_figures
         self.faults = []
         self.draw_fault = None
         self._free_to_draw = threading.Event()
@@ -74,6 +71,9 @@ class Saboteur:
         self._grader = grader
         self._free = threading.Event()
         self._free.set()
+
+    def __getattr__(self, name):
+        return getattr(self._grader, name)
 
     @contextmanager
     def held(self):
@@ -101,10 +101,10 @@ class Saboteur:
         self._free.wait()
         return self._grader.run(exercise, code, call)
 
-    def grade(self, exercise, code):
+    def grade(self, exercise, code, other_seed=0):
         self._free.wait()
         if not self.faults:
-            return self._grader.grade(exercise, code)
+            return self._grader.grade(exercise, code, other_seed)
         fault = self.faults.pop()
         if isinstance(fault, Exception):
             raise fault
