@@ -23,8 +23,10 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("time_zone", sa.Text(), nullable=False),
+        sa.Column("join_secret", sa.String(length=64), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_courses")),
+        sa.UniqueConstraint("join_secret", name=op.f("uq_courses_join_secret")),
     )
     op.create_table(
         "setup_links",
@@ -106,6 +108,17 @@ def upgrade() -> None:
         sa.UniqueConstraint("token_id", "external_id", name=op.f("uq_people_token_id_external_id")),
     )
     op.create_table(
+        "roster_uploads",
+        sa.Column("id", sa.String(length=64), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_roster_uploads_course_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_roster_uploads")),
+    )
+    op.create_table(
         "accounts",
         sa.Column("person_id", sa.Integer(), nullable=False),
         sa.Column("username", sa.Text(), nullable=False),
@@ -173,6 +186,7 @@ def upgrade() -> None:
         sa.Column("login", sa.Text(), nullable=False),
         sa.Column("canvas_id", sa.Text(), nullable=False),
         sa.Column("section", sa.Text(), nullable=False),
+        sa.Column("made_account", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name=op.f("fk_members_course_id")),
         sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_members_person_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_members")),
@@ -215,6 +229,19 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_tasks_exercise_id"), ["exercise_id"], unique=False)
 
     op.create_table(
+        "invitations",
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("member_id", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name=op.f("fk_invitations_member_id")
+        ),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_invitations")),
+    )
+    with op.batch_alter_table("invitations", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_invitations_member_id"), ["member_id"], unique=False)
+
+    op.create_table(
         "overrides",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("task_id", sa.Integer(), nullable=False),
@@ -237,6 +264,10 @@ def upgrade() -> None:
         sa.Column("person_id", sa.Integer(), nullable=False),
         sa.Column("digest", sa.String(length=64), nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_reset_links_course_id")
+        ),
         sa.ForeignKeyConstraint(
             ["person_id"], ["accounts.person_id"], name=op.f("fk_reset_links_person_id")
         ),
