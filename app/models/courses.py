@@ -1,11 +1,12 @@
 """Courses and their people."""
 
+from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import ForeignKey, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from app.models.base import Base, CreatedAt, Id
+from app.models.base import Base, CreatedAt, Digest, Id
 from app.models.people import Person
 
 Role = Literal["learner", "assistant", "instructor"]
@@ -17,6 +18,8 @@ class Course(Base):
     id: Mapped[Id]
     title: Mapped[str]
     time_zone: Mapped[str] = mapped_column(default="UTC")
+    # Kept readable, since staff show it all term, and it only makes learners. Null when off.
+    join_secret: Mapped[str | None] = mapped_column(String(64), unique=True)
     created_at: Mapped[CreatedAt]
 
 
@@ -40,5 +43,28 @@ class Member(Base):
     login: Mapped[str] = mapped_column(default="")
     canvas_id: Mapped[str] = mapped_column(default="")
     section: Mapped[str] = mapped_column(default="")
+    # The person's account was made from this seat's invitation, so the course may reset it.
+    made_account: Mapped[bool] = mapped_column(default=False)
 
     person: Mapped[Person] = relationship(lazy="raise")
+
+
+class Invitation(Base):
+    """Lets its holder take a seat that has no account, once."""
+
+    __tablename__ = "invitations"
+
+    digest: Mapped[Digest] = mapped_column(primary_key=True)
+    member_id: Mapped[int] = mapped_column(ForeignKey("members.id"), index=True)
+    expires_at: Mapped[datetime]
+
+
+class RosterUpload(Base):
+    """A file whose preview is on an instructor's screen. Importing it, or an hour, ends it."""
+
+    __tablename__ = "roster_uploads"
+
+    id: Mapped[str] = mapped_column(String(64), primary_key=True)
+    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"))
+    content: Mapped[bytes]
+    expires_at: Mapped[datetime]

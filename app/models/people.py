@@ -72,6 +72,8 @@ class ResetLink(Base):
     person_id: Mapped[int] = mapped_column(ForeignKey("accounts.person_id"), primary_key=True)
     digest: Mapped[Digest] = mapped_column(unique=True)
     expires_at: Mapped[datetime]
+    # Set if an instructor issued it. It then holds only while that course may reset the account.
+    course_id: Mapped[int | None] = mapped_column(ForeignKey("courses.id"))
 
 
 class Tally(Base):

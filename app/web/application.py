@@ -12,6 +12,7 @@ from app.web import api, health, pages, problems
 from app.web.security import SecurityHeaders
 from grader.grading import MAX_SOURCE_BYTES
 
+# A route that takes a file sets its own, larger limit: `@router.post(PATH, max_body_size=BYTES)`.
 MAX_BODY_BYTES = 8 * MAX_SOURCE_BYTES  # JSON or a form may spell one byte of source with six.
 
 

@@ -1,0 +1,104 @@
+"""Courses and their settings."""
+
+from datetime import datetime
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field
+
+from app.courses import settings
+from app.models.courses import Course
+from app.web.access import AsInstructor, TheActor
+from app.web.api.conventions import Limit, Listing
+from app.web.api.id_pages import IdCursor, page_of
+from app.web.dependencies import TheService
+from app.web.links import absolute
+
+router = APIRouter(prefix="/courses", tags=["courses"])
+
+
+class NewCourse(BaseModel):
+    title: str = Field(
+        min_length=1, max_length=settings.MAX_TITLE_LENGTH, examples=["Machine learning"]
+    )
+    time_zone: str = Field("UTC", max_length=64, examples=["Europe/Istanbul"])
+
+
+class CourseChange(BaseModel):
+    title: str | None = Field(None, min_length=1, max_length=settings.MAX_TITLE_LENGTH)
+    time_zone: str | None = Field(None, max_length=64, examples=["Europe/Istanbul"])
+
+
+class CourseDetail(BaseModel):
+    id: int
+    title: str
+    time_zone: str
+    join_link: str | None = Field(description="Whoever opens it joins as a learner. Null if off.")
+    created_at: datetime
+
+
+@router.post("", status_code=201)
+def create_course(
+    service: TheService, actor: TheActor, request: Request, response: Response, body: NewCourse
+) -> CourseDetail:
+    """Starts a course with no people, and its join link off."""
+    with service.database.write() as session:
+        course = settings.create(session, actor, body.title, body.time_zone)
+    response.headers["Location"] = f"/api/v1/courses/{course.id}"
+    return _detail(request, course)
+
+
+@router.get("")
+def list_courses(
+    service: TheService, actor: TheActor, request: Request, cursor: IdCursor = "", limit: Limit = 50
+) -> Listing[CourseDetail]:
+    """Newest first."""
+    query = settings.visible_to(actor)
+    if cursor:
+        query = query.where(Course.id < int(cursor))
+    with service.database.read() as session:
+        return page_of(
+            lambda size: session.scalars(query.limit(size)).all(),
+            limit,
+            lambda course: course.id,
+            lambda course: _detail(request, course),
+        )
+
+
+@router.get("/{course_id}")
+def get_course(inside: AsInstructor, request: Request) -> CourseDetail:
+    """A course's settings."""
+    return _detail(request, inside.course)
+
+
+@router.patch("/{course_id}")
+def change_course(
+    service: TheService, inside: AsInstructor, request: Request, body: CourseChange
+) -> CourseDetail:
+    """What is left out stays. A new time zone moves no deadline."""
+    with service.database.write() as session:
+        course = settings.change(session, inside.course.id, body.title, body.time_zone)
+    return _detail(request, course)
+
+
+@router.post("/{course_id}/join-link")
+def renew_join_link(service: TheService, inside: AsInstructor, request: Request) -> CourseDetail:
+    """Makes a join link. The one before it stops working."""
+    with service.database.write() as session:
+        return _detail(request, settings.set_join_link(session, inside.course.id, on=True))
+
+
+@router.delete("/{course_id}/join-link", status_code=204)
+def switch_off_join_link(service: TheService, inside: AsInstructor) -> None:
+    """Those who have joined stay."""
+    with service.database.write() as session:
+        settings.set_join_link(session, inside.course.id, on=False)
+
+
+def _detail(request: Request, course: Course) -> CourseDetail:
+    return CourseDetail(
+        id=course.id,
+        title=course.title,
+        time_zone=course.time_zone,
+        join_link=course.join_secret and absolute(request, f"/join?t={course.join_secret}"),
+        created_at=course.created_at,
+    )
