@@ -70,6 +70,25 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_assignments_course_id"), ["course_id"], unique=False)
 
     op.create_table(
+        "exercise_drafts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("slug", sa.Text(), nullable=False),
+        sa.Column("files", sa.JSON(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("is_edited", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_exercise_drafts_course_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exercise_drafts")),
+        sa.UniqueConstraint("slug", name=op.f("uq_exercise_drafts_slug")),
+    )
+    with op.batch_alter_table("exercise_drafts", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_exercise_drafts_course_id"), ["course_id"], unique=False
+        )
+
+    op.create_table(
         "exercises",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("slug", sa.Text(), nullable=False),
@@ -194,6 +213,28 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("members", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_members_person_id"), ["person_id"], unique=False)
+
+    op.create_table(
+        "publications",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("draft_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("state", sa.String(length=16), nullable=False),
+        sa.Column("files", sa.JSON(), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("percent", sa.Integer(), nullable=False),
+        sa.Column("proof", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("version", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["draft_id"],
+            ["exercise_drafts.id"],
+            name=op.f("fk_publications_draft_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_publications")),
+    )
+    with op.batch_alter_table("publications", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_publications_draft_id"), ["draft_id"], unique=False)
 
     op.create_table(
         "sign_ins",
