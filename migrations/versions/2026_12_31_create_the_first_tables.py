@@ -60,6 +60,7 @@ def upgrade() -> None:
         sa.Column("late_penalty", sa.Double(), nullable=False),
         sa.Column("attempt_limit", sa.Integer(), nullable=True),
         sa.Column("counts", sa.String(length=8), nullable=False),
+        sa.Column("solutions_open", sa.String(length=16), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["course_id"], ["courses.id"], name=op.f("fk_assignments_course_id")
