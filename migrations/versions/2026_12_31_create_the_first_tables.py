@@ -302,6 +302,28 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "regrades",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("exercise_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("stage", sa.String(length=16), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("applied_by", sa.Text(), nullable=True),
+        sa.Column("applied_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name=op.f("fk_regrades_course_id")),
+        sa.ForeignKeyConstraint(
+            ["exercise_id"], ["exercises.id"], name=op.f("fk_regrades_exercise_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["exercise_versions.id"], name=op.f("fk_regrades_version_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_regrades")),
+    )
+    with op.batch_alter_table("regrades", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_regrades_course_id"), ["course_id"], unique=False)
+
+    op.create_table(
         "reset_links",
         sa.Column("person_id", sa.Integer(), nullable=False),
         sa.Column("digest", sa.String(length=64), nullable=False),
@@ -361,6 +383,13 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("submissions", schema=None) as batch_op:
         batch_op.create_index(
+            "ix_our_faults",
+            ["task_id"],
+            unique=False,
+            sqlite_where=sa.text("status = 'internal'"),
+            postgresql_where=sa.text("status = 'internal'"),
+        )
+        batch_op.create_index(
             batch_op.f("ix_submissions_figures_pending"), ["figures_pending"], unique=False
         )
         batch_op.create_index(
@@ -410,3 +439,48 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("submission_id", "mistake_id", name=op.f("pk_named_mistakes")),
     )
+    op.create_table(
+        "regrade_results",
+        sa.Column("regrade_id", sa.Integer(), nullable=False),
+        sa.Column("submission_id", sa.String(length=32), nullable=False),
+        sa.Column("outcome", sa.String(length=16), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("code_digest", sa.String(length=64), nullable=True),
+        sa.Column("differs", sa.Boolean(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("old_version_id", sa.Integer(), nullable=True),
+        sa.Column("old_verdict", sa.Text(), nullable=True),
+        sa.Column("new_verdict", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["old_version_id"],
+            ["exercise_versions.id"],
+            name=op.f("fk_regrade_results_old_version_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["regrade_id"],
+            ["regrades.id"],
+            name=op.f("fk_regrade_results_regrade_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["submission_id"],
+            ["submissions.id"],
+            name=op.f("fk_regrade_results_submission_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("regrade_id", "submission_id", name=op.f("pk_regrade_results")),
+    )
+    with op.batch_alter_table("regrade_results", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_regrade_results_regrade_id_code_digest"),
+            ["regrade_id", "code_digest"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_regrade_results_regrade_id_outcome_submission_id"),
+            ["regrade_id", "outcome", "submission_id"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_regrade_results_submission_id"), ["submission_id"], unique=False
+        )
