@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from app.errors import N_, Refusal
 from app.models.courses import Course, Member
@@ -42,6 +42,11 @@ def actor_of(person: Person) -> Actor:
     is_administrator = bool(account and account.is_administrator)
     may_teach = is_administrator or bool(account and account.may_teach)
     return Actor(person.name, is_administrator, may_teach, person_id=person.id)
+
+
+def actor_with_id(session: Session, person_id: int) -> Actor:
+    query = select(Person).filter_by(id=person_id).options(joinedload(Person.account))
+    return actor_of(session.scalars(query).one())
 
 
 def enter(session: Session, actor: Actor, course_id: int, least: Standing) -> InCourse:

@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import select, update
+from sqlalchemy import ColumnElement, or_, select, update
 from sqlalchemy.orm import Session
 
+from app.access import Actor
 from app.errors import N_, Refusal
+from app.models.assignments import Assignment, Task, has_opened
+from app.models.base import now
+from app.models.courses import Member
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from grader.exercise import Exercise
 from grader.figures import Figure
@@ -43,19 +47,49 @@ class Catalogue:
             self._versions[id] = version
         return version
 
-    def current(self, session: Session, slug: str) -> Version:
+    def current(self, session: Session, slug: str, viewer: Actor | None = None) -> Version:
+        """Raises Refusal. An exercise that `viewer` may not see looks like one that never was."""
+        query = _CURRENT if viewer and viewer.is_administrator else _CURRENT.where(_seen_by(viewer))
         id = None
         if re.fullmatch(SLUG_PATTERN, slug):  # Not every string can be sent to the database.
-            id = session.scalar(_CURRENT.where(ExerciseEntry.slug == slug))
+            id = session.scalar(query.where(ExerciseEntry.slug == slug))
         if id is None:
             raise Refusal(404, "no-such-exercise", N_("There is no such exercise."))
         return self.version(session, id)
 
     def listing(
-        self, session: Session, after: str = "", limit: int | None = None
+        self,
+        session: Session,
+        after: str = "",
+        limit: int | None = None,
+        viewer: Actor | None = None,
     ) -> list[Exercise]:
-        query = _CURRENT.where(ExerciseEntry.slug > after).order_by(ExerciseEntry.slug).limit(limit)
+        """The bundled exercises and those of the viewer's own courses, for administrators too."""
+        query = _CURRENT.where(ExerciseEntry.slug > after, _seen_by(viewer))
+        query = query.order_by(ExerciseEntry.slug).limit(limit)
         return [self.version(session, id).exercise for id in session.scalars(query).all()]
+
+    def by_id(self, session: Session, exercise_ids: Iterable[int]) -> dict[int, Exercise]:
+        """For a caller that has checked its reader's rights. A withdrawn one is as it last was."""
+        query = select(ExerciseVersion.exercise_id, ExerciseVersion.id)
+        query = query.where(ExerciseVersion.exercise_id.in_(list(exercise_ids)))
+        rows = session.execute(query.order_by(ExerciseVersion.is_current, ExerciseVersion.id))
+        newest = dict(rows.all())
+        return {key: self.version(session, id).exercise for key, id in newest.items()}
+
+
+def _seen_by(viewer: Actor | None) -> ColumnElement[bool]:
+    """A course's own exercise is for its staff, and for its learners once it has been set."""
+    bundled = ExerciseEntry.course_id.is_(None)
+    if not (viewer and viewer.person_id):
+        return bundled
+    theirs = select(Member.course_id).filter_by(person_id=viewer.person_id, is_active=True)
+    opened = select(Task.exercise_id).join(Assignment)
+    return or_(
+        bundled,
+        ExerciseEntry.course_id.in_(theirs.where(Member.role != "learner")),
+        ExerciseEntry.id.in_(opened.where(Assignment.course_id.in_(theirs), has_opened(now()))),
+    )
 
 
 def offer(session: Session, exercises: Iterable[Exercise]) -> None:

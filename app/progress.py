@@ -10,8 +10,7 @@ from sqlalchemy.orm import Session
 from app.catalogue import Catalogue
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.named_mistakes import NamedMistake
-from app.models.submissions import Submission
-from app.submissions import COUNTS
+from app.models.submissions import COUNTS, Submission
 from grader.exercise import Exercise
 from grader.text import Text
 

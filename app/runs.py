@@ -8,6 +8,7 @@ from datetime import timedelta
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
+from app.access import actor_with_id
 from app.accounts.throttle import Limit
 from app.catalogue import Version
 from app.errors import N_, Refusal
@@ -46,7 +47,7 @@ async def run(
     def admit(session: Session) -> Version:
         RATE.count(session, str(person_id))
         _check_unfinished(session, person_id)
-        version = service.catalogue.current(session, slug)
+        version = service.catalogue.current(session, slug, actor_with_id(session, person_id))
         session.add(
             RunRequest(id=id, person_id=person_id, version_id=version.id, code=code, call=call)
         )

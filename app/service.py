@@ -5,17 +5,20 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Session
 
 from app import submissions
+from app.access import actor_with_id
 from app.catalogue import Catalogue, Version, offer
 from app.database import Database
 from app.dispatcher import LocalDispatcher
 from app.drawing import draw_report
 from app.grading import grade
 from app.jobs import Dispatcher
+from app.models.base import now
 from app.models.submissions import Submission
 from grader.exercise import Exercise
 from grader.grading import Grader
@@ -27,10 +30,25 @@ class Service:
     catalogue: Catalogue
     dispatcher: Dispatcher
 
-    def submit(self, session: Session, person_id: int, slug: str, code: str, key: str = "") -> str:
-        """Adds a submission, whose grading starts when `session` commits. Returns its id."""
-        version = self.catalogue.current(session, slug)
-        id = submissions.accept(session, person_id, version, code, key)
+    def submit(
+        self,
+        session: Session,
+        person_id: int,
+        slug: str,
+        code: str,
+        key: str = "",
+        *,
+        received_at: datetime | None = None,
+        task_id: int | None = None,
+    ) -> str:
+        """Adds a submission, whose grading starts when `session` commits. Returns its id.
+
+        It counts for the learner's open task, if any; `task_id` chooses among several.
+        """
+        version = self.catalogue.current(session, slug, actor_with_id(session, person_id))
+        id = submissions.accept(
+            session, person_id, version, code, key, received_at or now(), task_id
+        )
         # Everyone's first waiting submission goes before anyone's second.
         rank = submissions.count_unfinished(session, person_id)
         self.dispatcher.enqueue(session, grade, id, rank)

@@ -3,18 +3,19 @@
 import math
 import re
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session, contains_eager
 
+from app.assignments import terms
 from app.catalogue import Version
 from app.credentials import digest
 from app.errors import N_, Refusal
 from app.models.base import now
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.people import Person
-from app.models.submissions import Submission
+from app.models.submissions import COUNTS, Submission
 from grader.grading import MAX_SOURCE_BYTES
 from grader.text import normalize
 
@@ -22,24 +23,39 @@ MAX_UNFINISHED = 3
 MAX_A_MINUTE = 30
 
 UNFINISHED = Submission.state.in_(("queued", "grading"))
-COUNTS = Submission.status.is_distinct_from("internal")
-"""Our own faults never count against a learner."""
 
 
-def accept(session: Session, person_id: int, version: Version, code: str, key: str = "") -> str:
+def accept(
+    session: Session,
+    person_id: int,
+    version: Version,
+    code: str,
+    key: str,
+    received_at: datetime,
+    task_id: int | None,
+) -> str:
     """Adds a submission and returns its id. Raises Refusal.
 
     The same code under the same `key` is one submission, however often it is sent.
     """
     code = checked_source(code)
-    id = digest(repr((person_id, version.id, key, code)))[:32] if key else secrets.token_hex(16)
+    identity = (person_id, version.id, task_id, key, code)
+    id = digest(repr(identity))[:32] if key else secrets.token_hex(16)
     # One person's submissions take turns here, or several could pass the limits together.
     session.execute(select(Person.id).filter_by(id=person_id).with_for_update(key_share=True))
     if key and session.get(Submission, id) is not None:
         return id
+    task_id = terms.admit(session, person_id, version.exercise.slug, received_at, task_id)
     _check_unfinished(session, person_id)
     _check_rate(session, person_id)
-    submission = Submission(id=id, person_id=person_id, version_id=version.id, code=code)
+    submission = Submission(
+        id=id,
+        person_id=person_id,
+        version_id=version.id,
+        task_id=task_id,
+        code=code,
+        created_at=received_at,
+    )
     session.add(submission)
     session.flush()
     return submission.id

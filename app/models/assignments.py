@@ -3,12 +3,13 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, String, UniqueConstraint
+from sqlalchemy import ColumnElement, ForeignKey, String, UniqueConstraint, or_
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.base import Base, CreatedAt, Id
 
 Counted = Literal["best", "last"]
+SolutionsOpen = Literal["after_close", "on_pass", "never"]
 
 
 class Assignment(Base):
@@ -24,7 +25,12 @@ class Assignment(Base):
     late_penalty: Mapped[float] = mapped_column(default=0)
     attempt_limit: Mapped[int | None]
     counts: Mapped[Counted] = mapped_column(String(8), default="best")
+    solutions_open: Mapped[SolutionsOpen] = mapped_column(String(16), default="after_close")
     created_at: Mapped[CreatedAt]
+
+
+def has_opened(at: datetime) -> ColumnElement[bool]:
+    return or_(Assignment.opens_at.is_(None), Assignment.opens_at <= at)
 
 
 class Task(Base):

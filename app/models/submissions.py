@@ -46,3 +46,7 @@ class Submission(Base):
     verdict: Mapped[Verdict | None]
 
     person: Mapped[Person] = relationship(lazy="raise")
+
+
+COUNTS = Submission.status.is_distinct_from("internal")
+"""Our own faults never count against a learner."""

@@ -4,12 +4,27 @@ from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import urlencode
 
-from fastapi import Depends, Path, Request
+from fastapi import Depends, Header, Path, Request
 
 from app import access
 from app.access import Actor, InCourse, Standing
 from app.errors import N_, Refusal
 from app.web.dependencies import TheService
+
+
+async def public() -> None:
+    """Anyone may ask. The route itself sees to whatever is one person's, or needs a secret."""
+
+
+async def _viewer(request: Request) -> Actor | None:
+    actor: Actor | None = request.state.actor
+    return actor
+
+
+Public = Depends(public)
+"""For a route's `dependencies`. A test fails for any route that declares no rule."""
+Viewer = Annotated[Actor | None, Depends(_viewer)]
+"""Who is looking, if anyone. It is no rule."""
 
 
 async def identified(request: Request) -> Actor:
@@ -23,6 +38,19 @@ async def identified(request: Request) -> Actor:
 
 
 TheActor = Annotated[Actor, Depends(identified)]
+
+
+async def author(viewer: Viewer, x_person: Annotated[str | None, Header()] = None) -> int:
+    """The person behind a script's request, which is refused rather than sent to sign in.
+
+    A tab left open names its person, so its work never lands in the next person's account.
+    """
+    if not (viewer and viewer.person_id):
+        raise Refusal(403, "signed-out", N_("You are signed out. Sign in to save and run code."))
+    if x_person not in (None, str(viewer.person_id)):
+        message = N_("Someone else has signed in on this browser. Reload the page.")
+        raise Refusal(412, "another-person", message)
+    return viewer.person_id
 
 
 async def administrator(actor: TheActor) -> Actor:
@@ -42,6 +70,7 @@ class AtLeast:
             return access.enter(session, actor, course_id, self.least)
 
 
+Author = Annotated[int, Depends(author)]
 Administrator = Annotated[Actor, Depends(administrator)]
 AsLearner = Annotated[InCourse, Depends(AtLeast("learner"))]
 AsAssistant = Annotated[InCourse, Depends(AtLeast("assistant"))]

@@ -4,9 +4,10 @@ from fastapi import APIRouter
 from sqlalchemy import select
 
 from app.models.exercises import ExerciseEntry
+from app.web.access import Public
 from app.web.dependencies import TheService
 
-router = APIRouter(tags=["service"])
+router = APIRouter(tags=["service"], dependencies=[Public])
 
 
 @router.head("/healthz", include_in_schema=False)

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from app.web.access import TheActor
 from app.web.api.conventions import MAX_LIMIT, CallersLanguage, Cursor, Limit, Listing
 from app.web.dependencies import TheService
 from grader.exercise import Exercise
@@ -29,21 +30,27 @@ class ExerciseDetail(ExerciseSummary):
 
 @router.get("")
 def list_exercises(
-    service: TheService, language: CallersLanguage, cursor: Cursor = "", limit: Limit = 100
+    service: TheService,
+    actor: TheActor,
+    language: CallersLanguage,
+    cursor: Cursor = "",
+    limit: Limit = 100,
 ) -> Listing[ExerciseSummary]:
-    """The exercises on offer, ordered by slug."""
+    """The exercises on offer, ordered by slug. A course's own are listed under that course."""
     limit = min(limit, MAX_LIMIT)
     with service.database.read() as session:
-        found = service.catalogue.listing(session, after=cursor, limit=limit + 1)
+        found = service.catalogue.listing(session, after=cursor, limit=limit + 1, viewer=actor)
     items = [_summary(exercise, language) for exercise in found[:limit]]
     return Listing(items=items, next=items[-1].slug if len(found) > limit else None)
 
 
 @router.get("/{slug}")
-def get_exercise(service: TheService, language: CallersLanguage, slug: str) -> ExerciseDetail:
+def get_exercise(
+    service: TheService, actor: TheActor, language: CallersLanguage, slug: str
+) -> ExerciseDetail:
     """An exercise's statement, hints and starter code."""
     with service.database.read() as session:
-        exercise = service.catalogue.current(session, slug).exercise
+        exercise = service.catalogue.current(session, slug, actor).exercise
     return ExerciseDetail(
         **dict(_summary(exercise, language)),
         statement=pick(exercise.statement, language),

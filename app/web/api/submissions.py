@@ -3,20 +3,28 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import APIRouter, Depends, Header, Query, Response
 from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
 from app import idempotency, tokens
+from app.access import MAX_ID
 from app.models.people import Person
 from app.models.submissions import State, Submission
+from app.web.access import identified
 from app.web.api.conventions import NO_CONTROL_CHARACTERS, Caller, CallersLanguage
 from app.web.dependencies import TheService
+from app.web.receipt import ReceivedAt, TimedRoute
 from grader.exercise import Exercise
 from grader.report import Report, explain
 from grader.text import Language
 
-router = APIRouter(prefix="/submissions", tags=["submissions"])
+router = APIRouter(
+    prefix="/submissions",
+    tags=["submissions"],
+    route_class=TimedRoute,
+    dependencies=[Depends(identified)],
+)
 
 MAX_WAIT_SECONDS = 60
 
@@ -53,6 +61,12 @@ class NewSubmission(BaseModel):
         description="Your own id for the person. Another token's ids never meet yours.",
         examples=["student-42"],
     )
+    task: int | None = Field(
+        None,
+        ge=1,
+        le=MAX_ID,
+        description="Chooses among the learner's open tasks. By default, the earliest due.",
+    )
 
 
 class SubmissionDetail(BaseModel):
@@ -60,8 +74,9 @@ class SubmissionDetail(BaseModel):
     exercise: str
     version: str = Field(description="The version of the exercise that grades it.")
     learner: str | None
+    task: int | None = Field(description="The task that it counts for. Null is practice.")
     state: State
-    created_at: datetime
+    created_at: datetime = Field(description="The time of receipt, which decides lateness.")
     graded_at: datetime | None
     report: Report | None = Field(description="Null until the state is `graded`.")
 
@@ -73,6 +88,7 @@ async def create_submission(
     language: CallersLanguage,
     response: Response,
     body: NewSubmission,
+    received_at: ReceivedAt,
     wait: Wait = 0,
     key: Key = None,
 ) -> SubmissionDetail:
@@ -81,7 +97,14 @@ async def create_submission(
     def store(session: Session) -> str:
         def create() -> str:
             learner = tokens.learner(session, caller, body.learner)
-            return service.submit(session, learner.id, body.exercise, body.code)
+            return service.submit(
+                session,
+                learner.id,
+                body.exercise,
+                body.code,
+                received_at=received_at,
+                task_id=body.task,
+            )
 
         return idempotency.once(session, caller, key, body, create)
 
@@ -112,6 +135,7 @@ def _detail(submission: Submission, exercise: Exercise, language: Language) -> S
         exercise=exercise.slug,
         version=exercise.version,
         learner=submission.person.external_id,
+        task=submission.task_id,
         state=submission.state,
         created_at=submission.created_at,
         graded_at=submission.graded_at,

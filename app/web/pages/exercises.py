@@ -7,33 +7,40 @@ from fastapi import APIRouter, Query, Response
 from sqlalchemy.orm import Session
 
 from app import drafts, history, solutions, submissions
+from app.access import Actor, actor_of
+from app.assignments import terms
 from app.catalogue import Version, by_track
 from app.errors import N_, Refusal
+from app.models.base import now
 from app.models.people import Person
 from app.models.submissions import Submission
 from app.service import Service
+from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
 from app.web.pages.sign_in import Reader
+from app.web.receipt import WantedTask
 from grader.report import explain
 
 router = APIRouter()
 
 
-@router.api_route("/exercises/{slug}", methods=["GET", "HEAD"])
-def show_exercise(service: TheService, page: ThisPage, slug: str, restore: str = "") -> Response:
+@router.api_route("/exercises/{slug}", methods=["GET", "HEAD"], dependencies=[Public])
+def show_exercise(
+    service: TheService, page: ThisPage, slug: str, restore: str = "", task: WantedTask = None
+) -> Response:
     """`restore` is a submission of the reader's, to put in the editor."""
     code = None
     if restore and page.person:
         with service.database.read() as session:
             code = submissions.find(session, restore, Person.id == page.person.id).code
-    return exercise_page(service, page, slug, code)
+    return exercise_page(service, page, slug, code, task=task)
 
 
-@router.api_route("/exercises/{slug}/lesson", methods=["GET", "HEAD"])
+@router.api_route("/exercises/{slug}/lesson", methods=["GET", "HEAD"], dependencies=[Public])
 def show_lesson(service: TheService, page: ThisPage, slug: str) -> Response:
     with service.database.read() as session:
-        version = service.catalogue.current(session, slug)
+        version = service.catalogue.current(session, slug, viewer_of(page))
     if not (version.exercise.lesson or version.exercise.manifest.questions):
         raise Refusal(404, "no-such-lesson", N_("This exercise has no lesson."))
     return page.render("lesson.html", version=version)
@@ -48,19 +55,28 @@ def show_history(
     before: Annotated[int | None, Query(ge=1)] = None,
 ) -> Response:
     with service.database.read() as session:
-        exercise = service.catalogue.current(session, slug).exercise
+        exercise = service.catalogue.current(session, slug, viewer_of(page)).exercise
         attempts = history.attempts(session, service.catalogue, reader.id, slug, before)
     return page.render("history.html", exercise=exercise, attempts=attempts)
 
 
+def viewer_of(page: Page) -> Actor | None:
+    return actor_of(page.person) if page.person else None
+
+
 def exercise_page(
-    service: Service, page: Page, slug: str, code: str | None = None, refusal: Refusal | None = None
+    service: Service,
+    page: Page,
+    slug: str,
+    code: str | None = None,
+    refusal: Refusal | None = None,
+    task: int | None = None,
 ) -> Response:
     """With the reader's last report, if they have one, behind the statement."""
     with service.database.read() as session:
-        version = service.catalogue.current(session, slug)
+        version = service.catalogue.current(session, slug, viewer_of(page))
         last = submissions.latest(session, page.person.id, slug) if page.person else None
-        context = workspace(service, session, page, version, last, code)
+        context = workspace(service, session, page, version, last, code, task)
     return page.render("exercise.html", refusal, **context, opens_on="task")
 
 
@@ -71,6 +87,7 @@ def workspace(
     version: Version,
     shown: Submission | None,
     code: str | None = None,
+    task: int | None = None,
 ) -> dict[str, object]:
     """What exercise.html needs, to show `version` with the report of `shown`.
 
@@ -79,18 +96,19 @@ def workspace(
     exercise = version.exercise
     draft = last = solution = graded_by = report = following = None
     solved: set[str] = set()
+    tasks: list[terms.Terms] = []
     if page.person:
         draft = drafts.find(session, page.person.id, exercise.slug)
         last = submissions.latest(session, page.person.id, exercise.slug)
         solved = submissions.solved(session, page.person.id)
-        solution = solutions.opened_to(session, page.person.id, exercise)
+        solution = solutions.opened_to(session, service.catalogue, page.person.id, exercise)
+        tasks = terms.for_exercise(session, page.person.id, now(), exercise.slug)
     if shown and shown.verdict:
         graded_by = service.catalogue.version(session, shown.version_id)
         report = explain(shown.verdict, graded_by.exercise, page.language)
     if report and report.passed:
-        order = [
-            each for _, track in by_track(service.catalogue.listing(session)) for each in track
-        ]
+        listing = service.catalogue.listing(session, viewer=viewer_of(page))
+        order = [each for _, track in by_track(listing) for each in track]
         start = next((i for i, each in enumerate(order) if each.slug == exercise.slug), 0)
         onward = order[start:] + order[:start]
         following = next((each for each in onward if each.slug not in solved), None)
@@ -103,7 +121,10 @@ def workspace(
         "submitted": last.code if last else None,
         "key": secrets.token_hex(16),
         "solved": exercise.slug in solved,
-        "solution": solution,
+        "solution": solution if isinstance(solution, solutions.Solution) else None,
+        "hold": solution if isinstance(solution, solutions.Hold) else None,
+        "tasks": tasks,
+        "terms": terms.choose(tasks, task),
         "submission": shown,
         "graded_by": graded_by,
         "report": report,

@@ -5,31 +5,37 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from app import progress
+from app.assignments import overview, terms
 from app.catalogue import by_track
+from app.models.base import now
 from app.search import DIFFICULTIES, Search, fold
+from app.web.access import Public, Viewer
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
 
 router = APIRouter()
 
 
-@router.api_route("/", methods=["GET", "HEAD"])
+@router.api_route("/", methods=["GET", "HEAD"], dependencies=[Public])
 def show_home(
     service: TheService,
     page: ThisPage,
+    viewer: Viewer,
     words: Annotated[str, Query(alias="q")] = "",
     tag: str = "",
     difficulty: str = "",
 ) -> Response:
     with service.database.read() as session:
-        tracks = by_track(service.catalogue.listing(session))
+        tracks = by_track(service.catalogue.listing(session, viewer=viewer))
         person = page.person
         standing = progress.standing(session, person.id) if person else progress.Standing()
+        tasks = terms.of(session, person.id, now()) if person else []
     course = [exercise for _, exercises in tracks for exercise in exercises]
     search = Search(words[:200], tag, difficulty)
     tags = {tag: page.tag_name(tag) for exercise in course for tag in exercise.manifest.tags}
     return page.render(
         "home.html",
+        due=overview.by_assignment(each for each in tasks if not each.is_closed),
         tracks=tracks,
         course=course,
         standing=standing,

@@ -7,12 +7,13 @@ from fastapi import APIRouter, Form, Response
 from app.accounts import profile
 from app.models.people import Theme
 from app.service import Service
+from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import LANGUAGE_COOKIE, THEME_COOKIE, Page, ThisPage
 from app.web.security import redirect
 from grader.text import Language
 
-router = APIRouter()
+router = APIRouter(dependencies=[Public])
 
 Next = Annotated[str, Form()]
 COOKIES = {"language": LANGUAGE_COOKIE, "theme": THEME_COOKIE}

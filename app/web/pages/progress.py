@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from app import progress
 from app.catalogue import by_track
+from app.web.access import Viewer
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
 from app.web.pages.sign_in import Reader
@@ -12,9 +13,9 @@ router = APIRouter()
 
 
 @router.get("/progress")
-def show_progress(service: TheService, page: ThisPage, person: Reader) -> Response:
+def show_progress(service: TheService, page: ThisPage, person: Reader, viewer: Viewer) -> Response:
     with service.database.read() as session:
-        tracks = by_track(service.catalogue.listing(session))
+        tracks = by_track(service.catalogue.listing(session, viewer=viewer))
         course = [exercise for _, exercises in tracks for exercise in exercises]
         standing = progress.standing(session, person.id)
         mistakes = progress.misconceptions(session, service.catalogue, person.id, standing, course)

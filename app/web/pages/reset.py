@@ -7,12 +7,13 @@ from fastapi import APIRouter, Depends, Query, Response
 from app.accounts import new_password, passwords
 from app.errors import Refusal
 from app.models.people import Account
+from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
 from app.web.pages.sign_in import Field, signed_in
 from app.web.security import redirect
 
-router = APIRouter()
+router = APIRouter(dependencies=[Public])
 
 Secret = Annotated[str, Query(alias="t")]
 

@@ -6,12 +6,13 @@ from fastapi import APIRouter, Depends, Form, Query, Response
 
 from app.accounts import passwords, setup
 from app.errors import Refusal
+from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
 from app.web.pages.sign_in import signed_in
 from app.web.security import redirect
 
-router = APIRouter()
+router = APIRouter(dependencies=[Public])
 
 
 def _valid_secret(service: TheService, secret: Annotated[str, Query(alias="t")] = "") -> str:

@@ -9,12 +9,12 @@ from fastapi.concurrency import run_in_threadpool
 from app.accounts import passwords, sign_ins
 from app.errors import Refusal
 from app.models.people import Person
-from app.web.access import TheActor
+from app.web.access import Public, TheActor
 from app.web.dependencies import TheService
 from app.web.pages.page import SIGN_IN_COOKIE, Page, ThisPage
 from app.web.security import redirect, set_cookie
 
-router = APIRouter()
+router = APIRouter(dependencies=[Public])
 
 Field = Annotated[str, Form()]
 

@@ -5,12 +5,13 @@ from fastapi.concurrency import run_in_threadpool
 
 from app.accounts import passwords, sign_up
 from app.errors import Refusal
+from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
 from app.web.pages.sign_in import Field, signed_in
 from app.web.security import redirect
 
-router = APIRouter()
+router = APIRouter(dependencies=[Public])
 
 
 @router.get("/sign-up")

@@ -14,13 +14,15 @@ from app.errors import N_, Refusal
 from app.models.people import Person
 from app.models.submissions import Submission
 from app.service import Service
+from app.web.access import Public
 from app.web.dependencies import TheService
-from app.web.pages.exercises import exercise_page, workspace
+from app.web.pages.exercises import exercise_page, viewer_of, workspace
 from app.web.pages.page import Page, ThisPage
 from app.web.pages.sign_in import Reader, sign_in_page
+from app.web.receipt import ReceivedAt, TimedRoute, WantedTask
 from app.web.security import redirect
 
-router = APIRouter()
+router = APIRouter(route_class=TimedRoute)
 
 WAIT_SECONDS = 3
 SCRIPT_WAIT_SECONDS = 25
@@ -31,12 +33,14 @@ async def _typed_code(request: Request, code: Annotated[str, Form()] = "") -> st
     return code
 
 
-@router.post("/exercises/{slug}")
+@router.post("/exercises/{slug}", dependencies=[Public])
 async def submit(
     code: Annotated[str, Depends(_typed_code)],
     service: TheService,
     page: ThisPage,
     slug: str,
+    received_at: ReceivedAt,
+    task: WantedTask = None,
     key: Annotated[str, Form()] = "",
     revision: Annotated[int | None, Form()] = None,
 ) -> Response:
@@ -46,7 +50,9 @@ async def submit(
     person_id = page.person.id
 
     def store(session: Session) -> str:
-        id = service.submit(session, person_id, slug, code, key)
+        id = service.submit(
+            session, person_id, slug, code, key, received_at=received_at, task_id=task
+        )
         if revision is not None:  # A newer draft stays; this code is safe in the history.
             drafts.save(session, person_id, slug, code, revision)
         return id
@@ -54,7 +60,7 @@ async def submit(
     try:
         id = await service.database.write_in_turn(store)
     except Refusal as refusal:
-        return await run_in_threadpool(exercise_page, service, page, slug, code, refusal)
+        return await run_in_threadpool(exercise_page, service, page, slug, code, refusal, task)
     return redirect(f"/submissions/{id}")
 
 
@@ -64,7 +70,7 @@ async def show_submission(service: TheService, page: ThisPage, reader: Reader, i
     return await run_in_threadpool(_render, service, page, "exercise.html", *outcome)
 
 
-@router.get("/submissions/{id}/report")
+@router.get("/submissions/{id}/report", dependencies=[Public])
 async def show_report(service: TheService, page: ThisPage, id: str) -> Response:
     """The parts of the exercise page that a verdict changes, or 204 if it takes longer."""
     owner = Person.id == page.person.id if page.person else false()
@@ -74,7 +80,7 @@ async def show_report(service: TheService, page: ThisPage, id: str) -> Response:
     return await run_in_threadpool(_render, service, page, "verdict.html", submission, version)
 
 
-@router.get("/submissions/{id}/figures")
+@router.get("/submissions/{id}/figures", dependencies=[Public])
 async def show_figures(service: TheService, page: ThisPage, id: str) -> Response:
     """The figures' part of the report once they are drawn, or 204 if they take longer."""
     owner = Person.id == page.person.id if page.person else false()
@@ -91,6 +97,6 @@ def _render(
     with service.database.read() as session:
         # The next attempt is at today's version. A withdrawn exercise still has its reports.
         with suppress(Refusal):
-            version = service.catalogue.current(session, version.exercise.slug)
-        context = workspace(service, session, page, version, submission)
+            version = service.catalogue.current(session, version.exercise.slug, viewer_of(page))
+        context = workspace(service, session, page, version, submission, task=submission.task_id)
     return page.render(template, None, **context, id=submission.id, opens_on="report")

@@ -1,8 +1,6 @@
 """What the exercise page's script asks for: saving, running, submitting and reading a file."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
@@ -10,25 +8,14 @@ from sqlalchemy.orm import Session
 
 from app import drafts, runs, submissions
 from app.errors import N_, Refusal
+from app.web.access import Author, Public, Viewer
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
+from app.web.receipt import ReceivedAt, TimedRoute, WantedTask
 from grader.report import explain_run
 from grader.text import decode
 
-router = APIRouter()
-
-
-def _author(page: ThisPage, x_person: Annotated[str | None, Header()] = None) -> int:
-    """A tab left open names its person, so its work never lands in the next person's account."""
-    if page.person is None:
-        raise Refusal(403, "signed-out", N_("You are signed out. Sign in to save and run code."))
-    if x_person not in (None, str(page.person.id)):
-        message = N_("Someone else has signed in on this browser. Reload the page.")
-        raise Refusal(412, "another-person", message)
-    return page.person.id
-
-
-Author = Annotated[int, Depends(_author)]
+router = APIRouter(route_class=TimedRoute)
 
 
 class Edit(BaseModel):
@@ -47,11 +34,13 @@ class Answer(BaseModel):
 
 
 @router.post("/exercises/{slug}/draft")
-async def save_draft(service: TheService, author: Author, slug: str, edit: Edit) -> Response:
+async def save_draft(
+    service: TheService, author: Author, viewer: Viewer, slug: str, edit: Edit
+) -> Response:
     """Answers with the draft as it now stands: under 409, another tab's."""
 
     def store(session: Session) -> Response:
-        service.catalogue.current(session, slug)
+        service.catalogue.current(session, slug, viewer)
         saved = drafts.save(session, author, slug, edit.code, edit.revision)
         draft = saved or drafts.find(session, author, slug)
         assert draft
@@ -72,14 +61,23 @@ async def run(
 
 
 @router.post("/exercises/{slug}/submissions", status_code=201)
-async def submit(service: TheService, author: Author, slug: str, answer: Answer) -> dict[str, str]:
+async def submit(
+    service: TheService,
+    author: Author,
+    slug: str,
+    answer: Answer,
+    received_at: ReceivedAt,
+    task: WantedTask = None,
+) -> dict[str, str]:
     id = await service.database.write_in_turn(
-        lambda session: service.submit(session, author, slug, answer.code, answer.key)
+        lambda session: service.submit(
+            session, author, slug, answer.code, answer.key, received_at=received_at, task_id=task
+        )
     )
     return {"id": id}
 
 
-@router.post("/source-text")
+@router.post("/source-text", dependencies=[Public])
 async def read_source(request: Request) -> dict[str, str]:
     """The text of the file whose bytes are the body. Nothing is stored."""
     content = await request.body()

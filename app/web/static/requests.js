@@ -41,7 +41,9 @@ export async function ask(path, body, options = {}) {
   } catch {
     throw new Refusal(0);
   }
-  if (response.ok || response.status === 409) return { status: response.status, text };
+  // A draft's conflict is an answer, in JSON. A refusal is a page.
+  const isConflict = response.status === 409 && response.headers.get("Content-Type") === "application/json";
+  if (response.ok || isConflict) return { status: response.status, text };
   throw new Refusal(response.status, parse(text).getElementById("reason")?.textContent);
 }
 

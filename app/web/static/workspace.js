@@ -46,7 +46,8 @@ function replace(code, words = state.words.restored) {
 async function submit() {
   const { code } = editor;
   const key = `${form.elements.key.value}-${edits}`;
-  const answer = await ask(`${exercisePath}/submissions`, { code, key });
+  const { task } = byId("terms").dataset;
+  const answer = await ask(`${exercisePath}/submissions${task ? `?task=${task}` : ""}`, { code, key });
   draft.submitted(code);
   draft.save();
   await showVerdict(JSON.parse(answer.text).id);

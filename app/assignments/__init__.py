@@ -1,0 +1,1 @@
+"""Assignments: staff plan them (`editing`, `extensions`), and each learner has their `terms`."""

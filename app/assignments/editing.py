@@ -1,0 +1,148 @@
+"""Creating, changing and deleting an assignment. No submission is ever lost by it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from app import grades
+from app.assignments import clock
+from app.errors import N_, Refusal
+from app.jobs import Dispatcher
+from app.models.assignments import Assignment, Counted, Extension, SolutionsOpen, Task
+from app.models.courses import Course
+from app.models.exercises import ExerciseEntry, ExerciseVersion
+from app.models.grades import Grade, Override
+from app.models.submissions import Submission
+
+TIME = "Without an offset, it is read in the course's time zone."
+
+
+class PlannedTask(BaseModel):
+    exercise: str = Field(
+        max_length=200, description="A bundled exercise's slug, or one of the course's own."
+    )
+    points: float = Field(10, ge=0.01, le=10_000)
+
+
+class Plan(BaseModel):
+    title: str = Field(
+        min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]*$", examples=["Homework 1"]
+    )
+    tasks: list[PlannedTask] = Field(
+        min_length=1, max_length=100, examples=[[{"exercise": "softmax", "points": 10}]]
+    )
+    opens_at: datetime | None = Field(None, description=f"Null is at once. {TIME}")
+    due_at: datetime | None = Field(None, description=TIME, examples=["2030-03-01T23:59:00"])
+    late_days: int = Field(0, ge=0, le=365, description="For how many days late work is taken.")
+    late_penalty: float = Field(0, ge=0, le=1, description="The share lost for each day begun.")
+    attempt_limit: int | None = Field(None, ge=1, le=1000, description="For each exercise.")
+    counts: Counted = "best"
+    solutions_open: SolutionsOpen = Field(
+        "after_close", description="With no due time, `after_close` acts as `on_pass`."
+    )
+
+
+def find(session: Session, course: Course, id: int, lock: bool = False) -> Assignment:
+    """Raises Refusal. With `lock`, changes to one assignment take turns."""
+    query = select(Assignment).filter_by(id=id, course_id=course.id)
+    assignment = session.scalar(query.with_for_update(key_share=True) if lock else query)
+    if assignment is None:
+        raise Refusal(404, "no-such-assignment", N_("There is no such assignment."))
+    return assignment
+
+
+def tasks_of(session: Session, assignment: Assignment) -> dict[str, Task]:
+    """By the exercise's slug, in their order."""
+    query = select(ExerciseEntry.slug, Task).join_from(Task, ExerciseEntry)
+    query = query.where(Task.assignment_id == assignment.id).order_by(Task.position, Task.id)
+    return dict(session.execute(query).all())
+
+
+def assignable(session: Session, course: Course) -> dict[str, int]:
+    """The ids of the bundled exercises and of the course's published ones, by slug."""
+    query = select(ExerciseEntry.slug, ExerciseEntry.id).join(ExerciseVersion)
+    ours = ExerciseEntry.course_id.is_(None) | (ExerciseEntry.course_id == course.id)
+    query = query.where(ExerciseVersion.is_current, ours).order_by(ExerciseEntry.slug)
+    return dict(session.execute(query).all())
+
+
+def save(
+    session: Session,
+    dispatcher: Dispatcher,
+    course: Course,
+    plan: Plan,
+    id: int | None = None,
+    discard_grades: bool = False,
+) -> Assignment:
+    """Creates an assignment, or replaces the plan of `id`. Raises Refusal."""
+    assignment = find(session, course, id, lock=True) if id else Assignment(course_id=course.id)
+    opens_at, due_at = (clock.instant(at, course.time_zone) for at in (plan.opens_at, plan.due_at))
+    if not plan.title.strip():
+        raise Refusal(422, "bad-title", N_("Give the assignment a title of up to 200 characters."))
+    if opens_at and due_at and due_at <= opens_at:
+        raise Refusal(422, "due-before-opening", N_("The due time must come after the opening."))
+    if plan.late_penalty and not plan.late_days:
+        message = N_("A late penalty needs late days: say for how many days late work is taken.")
+        raise Refusal(422, "penalty-without-days", message)
+    settled = {"title": plan.title.strip(), "opens_at": opens_at, "due_at": due_at}
+    for name, value in (plan.model_dump(exclude={"tasks"}) | settled).items():
+        setattr(assignment, name, value)
+    session.add(assignment)
+    session.flush()
+    _set_tasks(session, course, assignment, plan.tasks, discard_grades)
+    refresh_grades(session, dispatcher, assignment)
+    return assignment
+
+
+def remove(session: Session, course: Course, id: int, discard_grades: bool = False) -> None:
+    """Raises Refusal."""
+    assignment = find(session, course, id, lock=True)
+    _drop(session, list(tasks_of(session, assignment).values()), discard_grades)
+    session.execute(delete(Extension).filter_by(assignment_id=id))
+    session.delete(assignment)
+
+
+def refresh_grades(
+    session: Session, dispatcher: Dispatcher, assignment: Assignment, person_id: int | None = None
+) -> None:
+    for task in tasks_of(session, assignment).values():
+        grades.refresh(session, dispatcher, task.id, person_id)
+
+
+def _set_tasks(
+    session: Session,
+    course: Course,
+    assignment: Assignment,
+    planned: Sequence[PlannedTask],
+    discard_grades: bool,
+) -> None:
+    if len({each.exercise for each in planned}) < len(planned):
+        message = N_("An exercise can be in an assignment only once.")
+        raise Refusal(422, "exercise-repeated", message)
+    left, offered = tasks_of(session, assignment), assignable(session, course)
+    for position, each in enumerate(planned):
+        task = left.pop(each.exercise, None)
+        if task is None:
+            if each.exercise not in offered:
+                message = N_("This course has no published exercise “%(slug)s”.")
+                raise Refusal(422, "no-such-exercise", message, slug=each.exercise)
+            task = Task(assignment=assignment, exercise_id=offered[each.exercise])
+        task.points, task.position = round(each.points, grades.DECIMALS), position
+        session.add(task)
+    _drop(session, list(left.values()), discard_grades)
+
+
+def _drop(session: Session, tasks: Sequence[Task], discard_grades: bool) -> None:
+    """Their submissions stay, as practice."""
+    ids = [task.id for task in tasks]
+    work = (select(table.task_id).where(table.task_id.in_(ids)) for table in (Submission, Grade))
+    if not discard_grades and any(session.scalar(query.limit(1)) for query in work):
+        message = N_("That would discard learners' grades. Confirm it if that is what you want.")
+        raise Refusal(409, "has-grades", message)
+    session.execute(update(Submission).where(Submission.task_id.in_(ids)).values(task_id=None))
+    for table in (Grade, Override):
+        session.execute(delete(table).where(table.task_id.in_(ids)))
+    session.execute(delete(Task).where(Task.id.in_(ids)))

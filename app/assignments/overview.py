@@ -1,0 +1,59 @@
+"""A course's assignments at a glance, for staff and for a learner."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
+
+from app.access import InCourse
+from app.assignments.terms import Terms
+from app.models.assignments import Assignment, Task, has_opened
+from app.models.base import now
+from app.models.courses import Course, Member
+from app.models.exercises import ExerciseEntry
+from app.models.grades import Grade, Override
+
+
+def visible(inside: InCourse) -> Select[Assignment]:
+    query = select(Assignment).filter_by(course_id=inside.course.id)
+    return query if inside.is_at_least("assistant") else query.where(has_opened(now()))
+
+
+def tasks_in(
+    session: Session, assignments: Sequence[Assignment]
+) -> dict[int, list[tuple[Task, str]]]:
+    """Each assignment's tasks, with their exercises' slugs."""
+    query = select(Task, ExerciseEntry.slug).join(ExerciseEntry).order_by(Task.position, Task.id)
+    tasks = defaultdict(list)
+    ids = [assignment.id for assignment in assignments]
+    for task, slug in session.execute(query.where(Task.assignment_id.in_(ids))):
+        tasks[task.assignment_id].append((task, slug))
+    return tasks
+
+
+def learners(course: Course) -> Select[Member]:
+    return select(Member).filter_by(course_id=course.id, role="learner", is_active=True)
+
+
+def handed_in(session: Session, course: Course) -> dict[int, int]:
+    """How many of today's learners have made an attempt, by task."""
+    people = learners(course).with_only_columns(Member.person_id)
+    query = select(Grade.task_id, func.count()).join(Task).join(Assignment).group_by(Grade.task_id)
+    query = query.where(Assignment.course_id == course.id, Grade.person_id.in_(people))
+    return dict(session.execute(query.where(Grade.attempts > 0)).all())
+
+
+def by_assignment(all_terms: Iterable[Terms]) -> list[list[Terms]]:
+    """Those that are open come first."""
+    groups = defaultdict(list)
+    for terms in all_terms:
+        groups[terms.assignment.id].append(terms)
+    return sorted(groups.values(), key=lambda group: group[0].is_closed)
+
+
+def comments(session: Session, person_id: int, all_terms: Iterable[Terms]) -> dict[int, str]:
+    """What staff wrote with each override that holds, by task."""
+    ids = [terms.task.id for terms in all_terms if terms.grade and terms.grade.is_overridden]
+    query = select(Override).where(Override.person_id == person_id, Override.task_id.in_(ids))
+    return {each.task_id: each.comment for each in session.scalars(query.order_by(Override.id))}

@@ -1,0 +1,136 @@
+"""What a task asks of one learner, and which task a submission counts for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import ColumnElement, and_, func, select
+from sqlalchemy.orm import Session, contains_eager
+
+from app import grades
+from app.errors import N_, Refusal
+from app.models.assignments import Assignment, Extension, Task, has_opened
+from app.models.courses import Course, Member
+from app.models.exercises import ExerciseEntry
+from app.models.grades import Grade
+from app.models.submissions import COUNTS, Submission
+
+NEVER = datetime.max.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One learner's terms for one task, as they stand `at` a moment."""
+
+    task: Task
+    slug: str
+    course: Course
+    extension: Extension | None
+    grade: Grade | None
+    attempts_used: int
+    """Those still waiting for a verdict are among them."""
+    at: datetime
+
+    @property
+    def assignment(self) -> Assignment:
+        return self.task.assignment
+
+    @property
+    def due_at(self) -> datetime | None:
+        return grades.due_for(self.assignment, self.extension)
+
+    @property
+    def closes_at(self) -> datetime | None:
+        return closing(self.assignment, self.due_at)
+
+    @property
+    def days_late(self) -> int:
+        return grades.days_late(self.due_at, self.at)
+
+    @property
+    def is_closed(self) -> bool:
+        return self.days_late > self.assignment.late_days
+
+    @property
+    def penalty(self) -> float:
+        return min(self.days_late * self.assignment.late_penalty, 1)
+
+    @property
+    def attempts_left(self) -> int | None:
+        if self.assignment.attempt_limit is None:
+            return None
+        extra = self.extension.extra_attempts if self.extension else 0
+        return max(self.assignment.attempt_limit + extra - self.attempts_used, 0)
+
+
+def closing(assignment: Assignment, due_at: datetime | None) -> datetime | None:
+    return due_at + timedelta(days=assignment.late_days) if due_at else None
+
+
+def closing_for_all(session: Session, assignment: Assignment) -> datetime | None:
+    """When the last extension's late days end."""
+    if assignment.due_at is None:
+        return None
+    latest = select(func.max(Extension.due_at)).filter_by(assignment_id=assignment.id)
+    return closing(assignment, max(assignment.due_at, session.scalar(latest) or assignment.due_at))
+
+
+def of(session: Session, person_id: int, at: datetime, *only: ColumnElement[bool]) -> list[Terms]:
+    """Those of every assignment that has opened to this learner, the earliest due first."""
+    used = select(func.count()).where(
+        Submission.task_id == Task.id, Submission.person_id == person_id, COUNTS
+    )
+    extended = and_(Extension.assignment_id == Assignment.id, Extension.person_id == person_id)
+    rows = session.execute(
+        select(Task, ExerciseEntry.slug, Course, Extension, Grade, used.scalar_subquery())
+        .join_from(Task, Assignment)
+        .join(ExerciseEntry, ExerciseEntry.id == Task.exercise_id)
+        .join(Course, Course.id == Assignment.course_id)
+        .join(Member, Member.course_id == Course.id)
+        .outerjoin(Extension, extended)
+        .outerjoin(Grade, and_(Grade.task_id == Task.id, Grade.person_id == person_id))
+        .where(Member.person_id == person_id, Member.role == "learner", Member.is_active)
+        .where(has_opened(at), *only)
+        .options(contains_eager(Task.assignment))
+        .order_by(Assignment.id, Task.position, Task.id)
+    )
+    found = [Terms(*row, at=at) for row in rows]
+    return sorted(found, key=lambda terms: terms.due_at or NEVER)
+
+
+def for_exercise(session: Session, person_id: int, at: datetime, slug: str) -> list[Terms]:
+    return of(session, person_id, at, ExerciseEntry.slug == slug)
+
+
+def choose(offered: Sequence[Terms], wanted: int | None) -> Terms | None:
+    """The open task that a submission goes to. Naming a closed one is no way to practise."""
+    return min(
+        (terms for terms in offered if not terms.is_closed),
+        key=lambda terms: (terms.task.id != wanted, terms.attempts_left == 0),
+        default=None,
+    )
+
+
+def admit(
+    session: Session, person_id: int, slug: str, received_at: datetime, wanted: int | None
+) -> int | None:
+    """The task that a new submission counts for, or None for practice. Raises Refusal.
+
+    The caller holds the person's lock, so two submissions cannot both take the last attempt.
+    """
+    offered = for_exercise(session, person_id, received_at, slug)
+    if wanted and all(terms.task.id != wanted for terms in offered):
+        _require_staff(session, person_id, wanted)
+    chosen = choose(offered, wanted)
+    if chosen and chosen.attempts_left == 0:
+        message = N_("You have no attempts left for “%(title)s”, so this was not submitted.")
+        raise Refusal(409, "no-attempts-left", message, title=chosen.assignment.title)
+    return chosen.task.id if chosen else None
+
+
+def _require_staff(session: Session, person_id: int, task_id: int) -> None:
+    staff = select(Member.id).join(Assignment, Assignment.course_id == Member.course_id).join(Task)
+    staff = staff.where(Member.person_id == person_id, Member.is_active, Member.role != "learner")
+    if not session.scalar(staff.where(Task.id == task_id)):
+        message = N_("This exercise is not in that assignment of yours. Open it from your course.")
+        raise Refusal(404, "no-such-task", message)

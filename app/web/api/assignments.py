@@ -1,0 +1,170 @@
+"""A course's assignments, and its learners' extensions."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+from sqlalchemy.orm import Session
+
+from app.assignments import editing, extensions, overview
+from app.assignments.editing import Plan
+from app.assignments.extensions import Allowance
+from app.models.assignments import Assignment, Counted, Extension, SolutionsOpen
+from app.models.courses import Member
+from app.web.access import AsAssistant, AsInstructor, AsLearner, RowId
+from app.web.api.conventions import MAX_LIMIT, Limit, Listing
+from app.web.dependencies import TheService
+
+router = APIRouter(prefix="/courses/{course_id}/assignments", tags=["assignments"])
+
+IdCursor = Annotated[
+    str, Query(pattern=r"^[0-9]{0,9}$", description="The `next` of the page before.")
+]
+DiscardGrades = Annotated[
+    bool, Query(description="Needed to remove a task that has work. Its submissions stay.")
+]
+
+
+class AssignedTask(BaseModel):
+    id: int
+    exercise: str
+    points: float
+
+
+class AssignmentDetail(BaseModel):
+    id: int
+    title: str
+    tasks: list[AssignedTask]
+    opens_at: datetime | None
+    due_at: datetime | None
+    late_days: int
+    late_penalty: float
+    attempt_limit: int | None
+    counts: Counted
+    solutions_open: SolutionsOpen
+
+
+class ExtensionDetail(BaseModel):
+    member_id: int = Field(description="The learner's id among the course's people.")
+    name: str
+    due_at: datetime | None
+    extra_attempts: int
+
+
+@router.get("")
+def list_assignments(
+    service: TheService, inside: AsLearner, cursor: IdCursor = "", limit: Limit = 100
+) -> Listing[AssignmentDetail]:
+    """The course's assignments, oldest first."""
+    limit = min(limit, MAX_LIMIT)
+    query = overview.visible(inside).where(Assignment.id > int(cursor or 0))
+    with service.database.read() as session:
+        found = session.scalars(query.order_by(Assignment.id).limit(limit + 1)).all()
+        items = _details(session, *found[:limit])
+    return Listing(items=items, next=str(items[-1].id) if len(found) > limit else None)
+
+
+@router.post("", status_code=201)
+def create_assignment(service: TheService, inside: AsInstructor, plan: Plan) -> AssignmentDetail:
+    """Sets exercises for the course's learners."""
+    with service.database.write() as session:
+        return _details(session, editing.save(session, service.dispatcher, inside.course, plan))[0]
+
+
+@router.get("/{assignment_id}")
+def get_assignment(
+    service: TheService, inside: AsAssistant, assignment_id: RowId
+) -> AssignmentDetail:
+    """An assignment with its tasks."""
+    with service.database.read() as session:
+        return _details(session, editing.find(session, inside.course, assignment_id))[0]
+
+
+@router.put("/{assignment_id}")
+def replace_assignment(
+    service: TheService,
+    inside: AsInstructor,
+    assignment_id: RowId,
+    plan: Plan,
+    discard_grades: DiscardGrades = False,
+) -> AssignmentDetail:
+    """Replaces the whole plan and works the grades out again. Tasks that stay keep their ids."""
+    with service.database.write() as session:
+        saved = editing.save(
+            session, service.dispatcher, inside.course, plan, assignment_id, discard_grades
+        )
+        return _details(session, saved)[0]
+
+
+@router.delete("/{assignment_id}", status_code=204)
+def delete_assignment(
+    service: TheService,
+    inside: AsInstructor,
+    assignment_id: RowId,
+    discard_grades: DiscardGrades = False,
+) -> None:
+    """Deletes an assignment and its grades. Its submissions stay, as practice."""
+    with service.database.write() as session:
+        editing.remove(session, inside.course, assignment_id, discard_grades)
+
+
+@router.get("/{assignment_id}/extensions")
+def list_extensions(
+    service: TheService,
+    inside: AsAssistant,
+    assignment_id: RowId,
+    cursor: IdCursor = "",
+    limit: Limit = 100,
+) -> Listing[ExtensionDetail]:
+    """The learners who have more time or more attempts."""
+    limit = min(limit, MAX_LIMIT)
+    with service.database.read() as session:
+        query = extensions.granted(editing.find(session, inside.course, assignment_id))
+        found = session.execute(query.where(Member.id > int(cursor or 0)).limit(limit + 1)).all()
+    items = [_extension(*row) for row in found[:limit]]
+    return Listing(items=items, next=str(items[-1].member_id) if len(found) > limit else None)
+
+
+@router.put("/{assignment_id}/extensions/{member_id}")
+def grant_extension(
+    service: TheService, inside: AsAssistant, assignment_id: RowId, member_id: RowId, to: Allowance
+) -> ExtensionDetail:
+    """Gives a learner a later due time or extra attempts, in place of any extension they had."""
+    with service.database.write() as session:
+        course, dispatcher = inside.course, service.dispatcher
+        granted = extensions.grant(session, dispatcher, course, assignment_id, member_id, to)
+        return _extension(*granted)
+
+
+@router.delete("/{assignment_id}/extensions/{member_id}", status_code=204)
+def withdraw_extension(
+    service: TheService, inside: AsAssistant, assignment_id: RowId, member_id: RowId
+) -> None:
+    """Puts a learner back on the assignment's own terms."""
+    with service.database.write() as session:
+        extensions.withdraw(session, service.dispatcher, inside.course, assignment_id, member_id)
+
+
+def _details(session: Session, *assignments: Assignment) -> list[AssignmentDetail]:
+    tasks = overview.tasks_in(session, assignments)
+    columns = AssignmentDetail.model_fields.keys() - {"tasks"}
+    return [
+        AssignmentDetail(
+            **{name: getattr(assignment, name) for name in columns},
+            tasks=[
+                AssignedTask(id=task.id, exercise=slug, points=task.points)
+                for task, slug in tasks[assignment.id]
+            ],
+        )
+        for assignment in assignments
+    ]
+
+
+def _extension(member: Member, extension: Extension) -> ExtensionDetail:
+    return ExtensionDetail(
+        member_id=member.id,
+        name=member.name,
+        due_at=extension.due_at,
+        extra_attempts=extension.extra_attempts,
+    )

@@ -1,0 +1,38 @@
+"""When a submission arrived, which is what decides whether it is late."""
+
+from collections.abc import Callable, Coroutine
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import Depends, Query, Request, Response
+from fastapi.routing import APIRoute
+
+from app.access import MAX_ID
+from app.models.base import now
+
+
+class TimedRoute(APIRoute):
+    """Reads the clock before anything waits for a thread or the database.
+
+    It waits for the body first, or a request could be begun in time and finished at leisure.
+    """
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def timed(request: Request) -> Response:
+            await request.body()
+            request.state.received_at = now()
+            return await handle(request)
+
+        return timed
+
+
+async def _received_at(request: Request) -> datetime:
+    received_at: datetime = request.state.received_at
+    return received_at
+
+
+ReceivedAt = Annotated[datetime, Depends(_received_at)]
+"""For the routes of a router whose `route_class` is `TimedRoute`."""
+WantedTask = Annotated[int | None, Query(ge=1, le=MAX_ID)]
