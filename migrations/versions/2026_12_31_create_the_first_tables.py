@@ -448,6 +448,7 @@ def upgrade() -> None:
         sa.Column("code_digest", sa.String(length=64), nullable=True),
         sa.Column("differs", sa.Boolean(), nullable=False),
         sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("old_score", sa.Double(), nullable=True),
         sa.Column("old_version_id", sa.Integer(), nullable=True),
         sa.Column("old_verdict", sa.Text(), nullable=True),
         sa.Column("new_verdict", sa.Text(), nullable=True),
