@@ -402,6 +402,9 @@ def upgrade() -> None:
             batch_op.f("ix_submissions_state_person_id"), ["state", "person_id"], unique=False
         )
         batch_op.create_index(
+            batch_op.f("ix_submissions_status_task_id"), ["status", "task_id"], unique=False
+        )
+        batch_op.create_index(
             batch_op.f("ix_submissions_task_id_person_id_created_at"),
             ["task_id", "person_id", "created_at"],
             unique=False,
