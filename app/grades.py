@@ -54,8 +54,7 @@ def counted(
     for attempt in attempts:
         late = days_late(due_at, attempt.received_at)
         if late <= assignment.late_days:
-            kept = max(1 - late * assignment.late_penalty, 0)
-            points = round(task.points * attempt.score * kept, DECIMALS)
+            points = _share(task.points, attempt.score * max(1 - late * assignment.late_penalty, 0))
             candidates.append(Counted(points, attempt.id, len(attempts), late, False))
     if not candidates:
         result = Counted(None, None, len(attempts), 0, False)
@@ -64,6 +63,38 @@ def counted(
     else:
         result = max(candidates, key=lambda candidate: candidate.points or 0)
     return result if override is None else result._replace(points=override, is_overridden=True)
+
+
+def _share(points: float, share: float) -> float:
+    """Rounding never changes full marks, nor goes past them."""
+    return points if share == 1 else min(round(points * share, DECIMALS), points)
+
+
+class Basis(NamedTuple):
+    """What a task's grades rest on, by person."""
+
+    attempts: defaultdict[int, list[Attempt]]
+    extensions: dict[int, Extension]
+    overrides: dict[int, float | None]
+
+    def counted(self, task: Task, person_id: int) -> Counted:
+        extension, override = self.extensions.get(person_id), self.overrides.get(person_id)
+        return counted(task, self.attempts[person_id], extension, override)
+
+
+def basis(session: Session, task: Task, **theirs: int | None) -> Basis:
+    attempts = defaultdict(list)
+    columns = select(Submission.person_id, Submission.id, Submission.score, Submission.created_at)
+    # Only a graded one has a status. Asking for its state too would mislead SQLite's planner.
+    marked = columns.filter_by(task_id=task.id, **theirs).where(Submission.status != "internal")
+    oldest_first = marked.order_by(Submission.created_at, Submission.id)
+    for person, id, score, received_at in session.execute(oldest_first):
+        attempts[person].append(Attempt(id, score or 0, received_at))
+    granted = select(Extension).filter_by(assignment_id=task.assignment_id, **theirs)
+    extensions = {extension.person_id: extension for extension in session.scalars(granted)}
+    changes = select(Override).filter_by(task_id=task.id, **theirs).order_by(Override.id)
+    overrides = {override.person_id: override.points for override in session.scalars(changes)}
+    return Basis(attempts, extensions, overrides)
 
 
 def refresh(
@@ -80,21 +111,12 @@ def refresh(
     if not whole:
         session.execute(select(Person.id).filter_by(id=person_id).with_for_update(key_share=True))
 
-    attempts = defaultdict(list)
-    columns = select(Submission.person_id, Submission.id, Submission.score, Submission.created_at)
-    graded = columns.filter_by(task_id=task_id, state="graded", **theirs)
-    marked = graded.where(Submission.status != "internal").order_by(Submission.created_at)
-    for person, id, score, received_at in session.execute(marked):
-        attempts[person].append(Attempt(id, score or 0, received_at))
-    granted = select(Extension).filter_by(assignment_id=task.assignment_id, **theirs)
-    extensions = {extension.person_id: extension for extension in session.scalars(granted)}
-    changes = select(Override).filter_by(task_id=task_id, **theirs).order_by(Override.id)
-    overrides = {override.person_id: override.points for override in session.scalars(changes)}
+    found = basis(session, task, **theirs)
     stored = select(Grade).filter_by(task_id=task_id, **theirs)
     grades = {grade.person_id: grade for grade in session.scalars(stored)}
 
-    for person in {*attempts, *overrides, *grades}:
-        result = counted(task, attempts[person], extensions.get(person), overrides.get(person))
+    for person in {*found.attempts, *found.overrides, *grades}:
+        result = found.counted(task, person)
         grade = grades.get(person) or Grade(task_id=task_id, person_id=person, changed_at=now())
         if grade.points != result.points:
             grade.changed_at = now()

@@ -1,0 +1,142 @@
+"""The learners, the tasks, and the grade where they meet. The screen and every file read this."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session, contains_eager
+
+from app.catalogue import Catalogue
+from app.models.assignments import Assignment, Task
+from app.models.courses import Member
+from app.models.exercises import ExerciseVersion
+from app.models.grades import OUR_FAULT, Grade
+from app.models.people import Person
+from app.models.submissions import Submission
+from app.search import fold
+from grader.exercise import Exercise
+
+MAX_LISTED_IDS = 500
+NAME = func.coalesce(func.nullif(Member.name, ""), Person.name)
+
+
+class Learner(NamedTuple):
+    person_id: int
+    name: str
+    first_name: str
+    last_name: str
+    email: str
+    student_id: str
+    login: str
+    canvas_id: str
+    section: str
+
+
+class Column(NamedTuple):
+    task: Task
+    exercise: Exercise
+
+
+class Cell(NamedTuple):
+    points: float | None = None
+    attempts: int = 0
+    days_late: int = 0
+    is_overridden: bool = False
+
+
+class Fault(NamedTuple):
+    person_id: int
+    submission_id: str
+
+
+class Row(NamedTuple):
+    learner: Learner
+    cells: list[Cell]
+
+    @property
+    def total(self) -> float | None:
+        """Someone with no grade at all has no total, which is not 0."""
+        earned = [cell.points for cell in self.cells if cell.points is not None]
+        return _sum(earned) if earned else None
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Column]
+    rows: list[Row]
+
+    @property
+    def possible(self) -> float:
+        return _sum([column.task.points for column in self.columns])
+
+
+def _sum(points: list[float]) -> float:
+    return round(math.fsum(points), 6)  # 0.1 and 0.2 make 0.3.
+
+
+def task_ids(course_id: int) -> Select[int]:
+    return select(Task.id).join(Assignment).where(Assignment.course_id == course_id)
+
+
+def tasks(course_id: int) -> Select[Task]:
+    query = select(Task).join(Assignment).where(Assignment.course_id == course_id)
+    return query.options(contains_eager(Task.assignment))
+
+
+def learners(session: Session, course_id: int) -> list[Learner]:
+    """By name. Sorted and searched here, since databases disagree about Turkish letters."""
+    fields = (NAME if name == "name" else getattr(Member, name) for name in Learner._fields)
+    query = select(*fields).select_from(Member).join(Person)
+    query = query.where(Member.course_id == course_id, Member.role == "learner", Member.is_active)
+    found = map(Learner._make, session.execute(query))
+    return sorted(found, key=lambda learner: (fold(learner.name), learner.person_id))
+
+
+def matching(everyone: list[Learner], words: str, section: str) -> list[Learner]:
+    wanted = fold(words).split()
+
+    def is_named(learner: Learner) -> bool:
+        text = fold(f"{learner.name} {learner.email} {learner.student_id} {learner.login}")
+        return all(word in text for word in wanted)
+
+    return [
+        each
+        for each in everyone
+        if section in ("", each.section) and (not wanted or is_named(each))
+    ]
+
+
+def columns(session: Session, catalogue: Catalogue, course_id: int) -> list[Column]:
+    order = (Assignment.due_at.asc().nulls_last(), Assignment.id, Task.position, Task.id)
+    found = session.scalars(tasks(course_id).order_by(*order)).all()
+    versions = select(ExerciseVersion.exercise_id, ExerciseVersion.id)
+    versions = versions.where(ExerciseVersion.exercise_id.in_({t.exercise_id for t in found}))
+    # The last one wins: the current version or, if the exercise was withdrawn, the newest.
+    versions = versions.order_by(ExerciseVersion.is_current, ExerciseVersion.id)
+    shown = {row.exercise_id: row.id for row in session.execute(versions)}
+    return [Column(t, catalogue.version(session, shown[t.exercise_id]).exercise) for t in found]
+
+
+def load(session: Session, catalogue: Catalogue, course_id: int, shown: Sequence[Learner]) -> Grid:
+    heads = columns(session, catalogue, course_id)
+    places = {column.task.id: place for place, column in enumerate(heads)}
+    rows = {learner.person_id: Row(learner, [Cell()] * len(heads)) for learner in shown}
+    query = select(Grade.person_id, Grade.task_id, *(getattr(Grade, name) for name in Cell._fields))
+    query = query.where(Grade.task_id.in_(places))
+    if len(rows) <= MAX_LISTED_IDS:
+        query = query.where(Grade.person_id.in_(rows))
+    for person_id, task_id, *cell in session.execute(query).all():
+        if person_id in rows:
+            rows[person_id].cells[places[task_id]] = Cell(*cell)
+    return Grid(heads, list(rows.values()))
+
+
+def our_faults(session: Session, course_id: int) -> dict[int, list[Fault]]:
+    """By task, the submissions that we failed to grade."""
+    query = select(Submission.task_id, Submission.person_id, Submission.id)
+    found: dict[int, list[Fault]] = {}
+    for row in session.execute(query.where(OUR_FAULT, Submission.task_id.in_(task_ids(course_id)))):
+        found.setdefault(row.task_id, []).append(Fault(row.person_id, row.id))
+    return found

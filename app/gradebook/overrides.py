@@ -1,0 +1,58 @@
+"""Staff's own points in place of the computed ones, with the reason and who gave them."""
+
+import re
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app import grades
+from app.access import Actor
+from app.errors import N_, Refusal
+from app.gradebook.work import Place
+from app.jobs import Dispatcher
+from app.models.grades import Override
+from app.spreadsheets import number
+
+MAX_COMMENT = 2000
+
+
+def read_points(text: str) -> float:
+    """Three decimals are refused: "1,000" is one to some readers and a thousand to others."""
+    if not re.fullmatch(r"[0-9]{1,9}([.,][0-9]{1,2})?|[.,][0-9]{1,2}", text.strip()):
+        message = N_("Write the points as a number with at most two decimals, such as 8.5 or 8,5.")
+        raise Refusal(422, "bad-points", message)
+    return float(text.replace(",", "."))
+
+
+def record(
+    session: Session,
+    dispatcher: Dispatcher,
+    actor: Actor,
+    place: Place,
+    points: float | None,
+    comment: str,
+) -> Override:
+    """With no points it lifts the override that holds. Raises Refusal."""
+    comment = comment.replace("\r\n", "\n").strip()
+    if len(comment) > MAX_COMMENT or re.search("[\0\ud800-\udfff]", comment):
+        message = N_("The comment must be text of at most %(limit)s characters.")
+        raise Refusal(422, "bad-comment", message, limit=MAX_COMMENT)
+    if points is None:
+        if all(newest.points is None for newest in history(session, place)[:1]):
+            raise Refusal(409, "not-overridden", N_("There is no override to lift."))
+    elif not 0 <= points <= place.task.points:
+        message = N_("The points must be between 0 and %(most)s.")
+        raise Refusal(422, "bad-points", message, most=number(place.task.points))
+    elif not comment:
+        raise Refusal(422, "bad-comment", N_("Say in the comment why you change the grade."))
+    override = Override(**place.key, points=points, comment=comment, made_by=actor.name)
+    session.add(override)
+    grades.refresh(session, dispatcher, place.task.id, place.person_id)
+    return override
+
+
+def history(session: Session, place: Place) -> Sequence[Override]:
+    """Newest first."""
+    query = select(Override).filter_by(**place.key)
+    return session.scalars(query.order_by(Override.id.desc())).all()

@@ -1,0 +1,54 @@
+"""The work behind a grade. Whatever is found here belongs to the course that is asked about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.errors import N_, Refusal
+from app.gradebook import grid
+from app.models.assignments import Task
+from app.models.courses import Member
+from app.models.people import Person
+from app.models.regrades import Regrade, Result
+from app.models.submissions import Submission
+
+
+@dataclass(frozen=True)
+class Place:
+    """One learner at one task: a cell of the grid."""
+
+    task: Task
+    person_id: int
+    name: str
+
+    @property
+    def key(self) -> dict[str, int]:
+        return {"task_id": self.task.id, "person_id": self.person_id}
+
+
+def place(session: Session, course_id: int, task_id: int, person_id: int) -> Place:
+    task = session.scalar(grid.tasks(course_id).where(Task.id == task_id))
+    member = select(grid.NAME).select_from(Member).filter_by(course_id=course_id).join(Person)
+    name = session.scalar(member.where(Person.id == person_id))
+    if task is None or name is None:
+        raise Refusal(404, "no-such-grade", N_("This course has no such task or learner."))
+    return Place(task, person_id, name)
+
+
+def submission(session: Session, course_id: int, id: str, **key: int) -> Submission:
+    found = None
+    if id.isalnum():  # Not every string can be sent to the database.
+        query = select(Submission).filter_by(id=id, **key)
+        found = session.scalar(query.where(Submission.task_id.in_(grid.task_ids(course_id))))
+    if found is None:
+        raise Refusal(404, "no-such-submission", N_("There is no such submission."))
+    return found
+
+
+def earlier_results(session: Session, submission_id: str) -> Sequence[tuple[Regrade, Result]]:
+    """Those that regrades have replaced, newest first."""
+    query = select(Regrade, Result).join(Result).order_by(Regrade.id.desc())
+    replaced = query.where(Result.submission_id == submission_id, Result.outcome == "applied")
+    return [(regrade, result) for regrade, result in session.execute(replaced)]

@@ -1,0 +1,127 @@
+"""How far a regrade has come, and what it changes."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from app import grades
+from app.catalogue import Catalogue
+from app.gradebook import grid
+from app.models.assignments import Task
+from app.models.courses import Member
+from app.models.people import Person
+from app.models.regrades import Outcome, Regrade, Result
+from app.models.submissions import Submission
+from grader.report import Report, explain
+from grader.text import Language
+
+NOTABLE = Result.differs | Result.outcome.in_(("failed", "skipped"))
+
+
+class Progress(NamedTuple):
+    total: int
+    done: int
+    """In the stage that it is at."""
+    differing: int
+    failed: int
+    skipped: int
+
+
+class MarkChange(NamedTuple):
+    learner: grid.Learner
+    task: Task
+    before: grades.Counted
+    after: grades.Counted
+
+    @property
+    def rises(self) -> bool:
+        return self.before.points is None or (self.after.points or 0) > self.before.points
+
+
+class ResultChange(NamedTuple):
+    submission_id: str
+    task_id: int
+    person_id: int
+    name: str
+    outcome: Outcome
+    before: Report
+    after: Report
+    fault: str | None
+
+
+def progress(session: Session, regrade: Regrade) -> Progress:
+    left = "previewed" if regrade.stage == "applying" else "waiting"
+    counted = (
+        Result.outcome != left,
+        Result.differs & (Result.outcome != "skipped"),
+        Result.outcome == "failed",
+        Result.outcome == "skipped",
+    )
+    query = select(func.count(), *(func.count().filter(each) for each in counted))
+    return Progress._make(session.execute(query.where(Result.regrade_id == regrade.id)).one())
+
+
+def mark_changes(session: Session, regrade: Regrade) -> list[MarkChange]:
+    """What applying it would do to the grades as they stand now, later submissions included."""
+    query = select(Submission.task_id, Submission.person_id, Submission.id, Submission.created_at)
+    query = query.add_columns(Result.score).join(Result, Result.submission_id == Submission.id)
+    unchanged = Submission.version_id == Result.old_version_id
+    unchanged &= Submission.score == Result.old_score
+    query = query.filter_by(regrade_id=regrade.id, outcome="previewed", differs=True)
+    regraded: dict[tuple[int, int], dict[str, grades.Attempt]] = defaultdict(dict)
+    for row in session.execute(query.where(unchanged)):
+        attempt = grades.Attempt(row.id, row.score, row.created_at)
+        regraded[row.task_id, row.person_id][row.id] = attempt
+
+    changes = []
+    learners = grid.learners(session, regrade.course_id)
+    tasks = grid.tasks(regrade.course_id).where(Task.exercise_id == regrade.exercise_id)
+    for task in session.scalars(tasks.order_by(Task.id)).all():
+        basis = grades.basis(session, task)
+        for learner in learners:
+            person_id = learner.person_id
+            before = basis.counted(task, person_id)
+            attempts = {a.id: a for a in basis.attempts[person_id]} | regraded[task.id, person_id]
+            basis.attempts[person_id] = sorted(
+                attempts.values(), key=lambda a: (a.received_at, a.id)
+            )
+            after = basis.counted(task, person_id)
+            if after.points != before.points:
+                changes.append(MarkChange(learner, task, before, after))
+    return changes
+
+
+def count_result_changes(session: Session, regrade: Regrade) -> int:
+    query = select(func.count()).where(Result.regrade_id == regrade.id, NOTABLE)
+    return session.execute(query).scalar_one()
+
+
+def result_changes(
+    session: Session,
+    catalogue: Catalogue,
+    regrade: Regrade,
+    language: Language,
+    start: int,
+    limit: int,
+) -> list[ResultChange]:
+    """The submissions whose result differs, and those that had to be left alone."""
+    membership = (Member.person_id == Person.id) & (Member.course_id == regrade.course_id)
+    query = (
+        select(Result, Submission.task_id, Submission.person_id, grid.NAME)
+        .join(Submission, Submission.id == Result.submission_id)
+        .join(Person, Person.id == Submission.person_id)
+        .outerjoin(Member, membership)
+        .where(Result.regrade_id == regrade.id, NOTABLE)
+        .order_by(grid.NAME, Person.id, Submission.created_at, Submission.id)
+    )
+    new = catalogue.version(session, regrade.version_id).exercise
+    changes = []
+    for result, task_id, person_id, name in session.execute(query.offset(start).limit(limit)).all():
+        assert task_id and result.old_version_id and result.before and result.after
+        old = catalogue.version(session, result.old_version_id).exercise
+        reports = explain(result.before, old, language), explain(result.after, new, language)
+        whose = result.submission_id, task_id, person_id, name
+        changes.append(ResultChange(*whose, result.outcome, *reports, result.after.fault))
+    return changes

@@ -1,0 +1,119 @@
+"""The background work of a regrade, in steps so small that live submissions get in between."""
+
+import logging
+from collections.abc import Iterable
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from app import grading
+from app.credentials import digest
+from app.jobs import Context, Dispatcher, job
+from app.models.regrades import Outcome, Regrade, Result, Stage
+from app.models.submissions import Submission
+from grader.verdict import Verdict
+
+log = logging.getLogger(__name__)
+
+BATCH = 20
+PAUSE_SECONDS = 0.5
+BUSY = ("previewing", "applying")
+
+
+def under_way(session: Session) -> Iterable[int]:
+    return session.scalars(select(Regrade.id).where(Regrade.stage.in_(BUSY)))
+
+
+@job("spare", pending=under_way)
+def advance_regrade(context: Context, key: str) -> float | None:
+    with context.database.read() as session:
+        regrade = session.get(Regrade, int(key))
+    if regrade is None or regrade.stage not in BUSY:
+        return None
+    if regrade.stage == "previewing":
+        return _preview_some(context, regrade)
+    with context.database.write() as session:
+        locked = _locked(session, regrade, "applying")
+        return _apply_to_one_learner(session, context.dispatcher, locked) if locked else None
+
+
+def _locked(session: Session, regrade: Regrade, stage: Stage) -> Regrade | None:
+    query = select(Regrade).filter_by(id=regrade.id, stage=stage)
+    return session.scalar(query.with_for_update(key_share=True))
+
+
+def _results(regrade: Regrade, outcome: Outcome) -> Select[Result, Submission]:
+    query = select(Result, Submission).filter_by(regrade_id=regrade.id, outcome=outcome)
+    return query.join(Submission, Submission.id == Result.submission_id)
+
+
+def _preview_some(context: Context, regrade: Regrade) -> float | None:
+    """Grades one source at most, and gives each of a batch the verdict that its code has by now."""
+    waiting = _results(regrade, "waiting").order_by(Result.submission_id)
+    with context.database.read() as session:
+        # One that still waits for its first verdict comes later, when there is one to compare.
+        graded = waiting.where(Submission.status.is_not(None)).limit(BATCH)
+        batch = session.execute(graded.with_only_columns(Submission.id, Submission.code)).all()
+        digests = {id: digest(code) for id, code in batch}
+        known = select(Result.after).filter_by(regrade_id=regrade.id).limit(1)
+        verdicts = {d: session.scalar(known.filter_by(code_digest=d)) for d in {*digests.values()}}
+        exercise = context.catalogue.version(session, regrade.version_id).exercise
+    fresh = next((row for row in batch if verdicts[digests[row.id]] is None), None)
+    if fresh:
+        verdicts[digests[fresh.id]] = context.grader.grade(exercise, fresh.code)
+    found = {id: verdict for id, each in digests.items() if (verdict := verdicts[each])}
+
+    with context.database.write() as session:
+        locked = _locked(session, regrade, "previewing")
+        if locked is None:
+            return None
+        if fresh and found[fresh.id].status == "internal":
+            log.error("Our fault in regrading submission %s: %s", fresh.id, found[fresh.id].fault)
+            if tried := session.get(Result, (regrade.id, fresh.id)):
+                tried.tries += 1
+                if tried.tries < grading.MAX_TRIES:
+                    return grading.RETRY_SECONDS
+        for result, submission in session.execute(waiting.where(Result.submission_id.in_(found))):
+            result.code_digest = digests[submission.id]
+            _compare(result, submission, found[submission.id])
+        if session.scalar(waiting.with_only_columns(Submission.id).limit(1)):
+            return 0 if batch else PAUSE_SECONDS
+        locked.stage = "ready"
+    return None
+
+
+def _compare(result: Result, submission: Submission, after: Verdict) -> None:
+    result.old_version_id, result.before = submission.version_id, submission.verdict
+    result.after, result.score, result.old_score = after, after.score, submission.score
+    if after.status == "internal":
+        result.outcome = "failed"
+    else:
+        result.outcome, result.differs = "previewed", _gist(submission.verdict) != _gist(after)
+
+
+def _gist(verdict: Verdict | None) -> object:
+    return verdict and (verdict.status, verdict.score, {each.id for each in verdict.mistakes})
+
+
+def _apply_to_one_learner(
+    session: Session, dispatcher: Dispatcher, regrade: Regrade
+) -> float | None:
+    """All of their attempts at a task move together, so no grade is ever seen half regraded."""
+    previewed = _results(regrade, "previewed")
+    whose = previewed.with_only_columns(Submission.task_id, Submission.person_id)
+    first = session.execute(whose.limit(1)).first()
+    if first is None:
+        regrade.stage = "applied"
+        return None
+    attempts = select(Submission.id).filter_by(**first._asdict()).correlate(None)
+    theirs = previewed.where(Result.submission_id.in_(attempts))
+    for result, submission in session.execute(theirs.with_for_update(key_share=True)).all():
+        then = result.old_version_id, _gist(result.before)
+        if result.after and (submission.version_id, _gist(submission.verdict)) == then:
+            # Its figures may have been drawn since the preview.
+            result.outcome, result.before = "applied", submission.verdict
+            submission.version_id = regrade.version_id
+            grading.store(session, dispatcher, submission, result.after)
+        else:
+            result.outcome = "skipped"
+    return 0

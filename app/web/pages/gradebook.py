@@ -1,0 +1,183 @@
+"""The gradebook's grid, its files, and the work and overrides behind each cell."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Response
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app import grades, spreadsheets
+from app.access import MAX_ID, InCourse
+from app.errors import Refusal
+from app.gradebook import grid, overrides, work
+from app.gradebook.exports import CsvFormat
+from app.models.assignments import Extension
+from app.models.grades import Grade
+from app.models.submissions import Submission
+from app.service import Service
+from app.web.access import AsAssistant, RowId
+from app.web.dependencies import TheService
+from app.web.gradebook_files import Section, Words, download
+from app.web.pages.page import Page, ThisPage
+from app.web.security import redirect
+from grader.report import explain
+
+router = APIRouter(prefix="/courses/{course_id}")
+
+PAGE_SIZE = 100
+Start = Annotated[int, Query(ge=0, le=MAX_ID)]
+
+
+def points_for(page: Page) -> Callable[[float | None], str]:
+    """Writes points as the files do, so that the two never differ by a rounding."""
+    mark = page.number(0.5)[1]
+    return lambda points: "" if points is None else spreadsheets.number(points, mark)
+
+
+@router.get("/gradebook")
+def show_gradebook(
+    service: TheService,
+    page: ThisPage,
+    inside: AsAssistant,
+    q: Words = "",
+    section: Section = "",
+    start: Start = 0,
+) -> Response:
+    with service.database.read() as session:
+        everyone = grid.learners(session, inside.course.id)
+        found = grid.matching(everyone, q, section)
+        start = start if start < len(found) else 0
+        table = grid.load(session, service.catalogue, inside.course.id, found[start:][:PAGE_SIZE])
+        faults = grid.our_faults(session, inside.course.id)
+    failed = defaultdict(list)
+    for column in table.columns:
+        if column.task.id in faults:
+            failed[column.exercise.slug].append(column)
+    return page.render(
+        "gradebook/grid.html",
+        inside=inside,
+        grid=table,
+        sections=sorted({learner.section for learner in everyone} - {""}),
+        filters={"q": q, "section": section},
+        window=(start, PAGE_SIZE, len(found)),
+        faults=faults,
+        failed=failed,
+        failed_cells={(task, each.person_id) for task in faults for each in faults[task]},
+        points=points_for(page),
+    )
+
+
+@router.get("/gradebook.csv")
+def download_gradebook_csv(
+    service: TheService,
+    page: ThisPage,
+    inside: AsAssistant,
+    format: CsvFormat = "plain",
+    q: Words = "",
+    section: Section = "",
+) -> Response:
+    return download(service, inside.course.id, format, page.language, q, section)
+
+
+@router.get("/gradebook.xlsx")
+def download_gradebook_xlsx(
+    service: TheService, page: ThisPage, inside: AsAssistant, q: Words = "", section: Section = ""
+) -> Response:
+    return download(service, inside.course.id, "xlsx", page.language, q, section)
+
+
+@router.get("/gradebook/{task_id}/{person_id}")
+def show_work(
+    service: TheService,
+    page: ThisPage,
+    inside: AsAssistant,
+    task_id: RowId,
+    person_id: RowId,
+    attempt: str = "",
+    before: int | None = None,
+) -> Response:
+    """`before` names a regrade, to see the result that it replaced."""
+    return _work_page(service, page, inside, task_id, person_id, attempt, before)
+
+
+@router.post("/gradebook/{task_id}/{person_id}")
+def save_override(
+    service: TheService,
+    page: ThisPage,
+    inside: AsAssistant,
+    task_id: RowId,
+    person_id: RowId,
+    points: Annotated[str, Form()] = "",
+    comment: Annotated[str, Form()] = "",
+    lift: Annotated[bool, Form()] = False,
+) -> Response:
+    try:
+        with service.database.write() as session:
+            place = work.place(session, inside.course.id, task_id, person_id)
+            given = None if lift else overrides.read_points(points)
+            overrides.record(session, service.dispatcher, inside.actor, place, given, comment)
+    except Refusal as refusal:
+        typed = points, comment
+        return _work_page(service, page, inside, task_id, person_id, refusal=refusal, typed=typed)
+    return redirect(f"/courses/{inside.course.id}/gradebook/{task_id}/{person_id}")
+
+
+def _work_page(
+    service: Service,
+    page: Page,
+    inside: InCourse,
+    task_id: int,
+    person_id: int,
+    attempt: str = "",
+    before: int | None = None,
+    refusal: Refusal | None = None,
+    typed: tuple[str, str] = ("", ""),
+) -> Response:
+    course_id = inside.course.id
+    with service.database.read() as session:
+        place = work.place(session, course_id, task_id, person_id)
+        columns = grid.columns(session, service.catalogue, course_id)
+        listed = select(Submission.id, Submission.created_at, Submission.status, Submission.score)
+        listed = listed.filter_by(**place.key).order_by(Submission.created_at.desc())
+        attempts = session.execute(listed).all()
+        grade = session.get(Grade, place.key)
+        extension = session.get(Extension, (place.task.assignment_id, person_id))
+        chosen = attempt or (grade and grade.submission_id) or (attempts and attempts[0].id)
+        submission = work.submission(session, course_id, chosen, **place.key) if chosen else None
+        return page.render(
+            "gradebook/work.html",
+            refusal,
+            inside=inside,
+            place=place,
+            exercise=next(each.exercise for each in columns if each.task.id == task_id),
+            grade=grade,
+            due_at=grades.due_for(place.task.assignment, extension),
+            days_late=grades.days_late,
+            attempts=attempts,
+            overrides=overrides.history(session, place),
+            typed=typed,
+            points=points_for(page),
+            submission=submission,
+            **(_result(service, session, page, submission, before) if submission else {}),
+        )
+
+
+def _result(
+    service: Service, session: Session, page: Page, submission: Submission, before: int | None
+) -> dict[str, object]:
+    earlier = work.earlier_results(session, submission.id)
+    old = next((result for regrade, result in earlier if regrade.id == before), None)
+    verdict = old.before if old else submission.verdict
+    version_id = (old and old.old_version_id) or submission.version_id
+    version = service.catalogue.version(session, version_id)
+    # Only the learner's own page may wait for figures.
+    verdict = verdict and verdict.model_copy(update={"figures_pending": False})
+    return {
+        "earlier": earlier,
+        "old": old,
+        "version": version,
+        "fault": verdict and verdict.fault,
+        "report": verdict and explain(verdict, version.exercise, page.language),
+    }

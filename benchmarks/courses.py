@@ -1,0 +1,184 @@
+"""Times the gradebook and the board over HTTP, in a large course and in one a tenth its size.
+
+    python -m benchmarks.courses
+
+Exits with 1 if a page of the large one costs over 12 times the small one's, or makes another number
+of queries. Each course has a SQLite database of its own, in a temporary folder.
+"""
+
+import random
+import statistics
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+import httpx
+from sqlalchemy import Text, bindparam, event, insert, select
+from sqlalchemy.orm import Session
+
+from app import grades
+from app.accounts import sign_ins
+from app.database import open_database
+from app.jobs import Dispatcher
+from app.models.assignments import Assignment, Task
+from app.models.base import now
+from app.models.courses import Course, Member
+from app.models.exercises import ExerciseEntry, ExerciseVersion
+from app.models.named_mistakes import NamedMistake
+from app.models.people import Person
+from app.models.submissions import Submission
+from app.service import open_service
+from app.settings import Settings
+from app.web.pages.page import SIGN_IN_COOKIE
+from app.web.server import Server, address_of, bind
+from grader.exercise import Exercise, bundled
+from grader.grading import Grader
+from grader.verdict import Verdict
+
+LEARNERS = (300, 3000)
+TASKS = 10
+ATTEMPTS = 10
+UNRECOGNISED_GROUPS = 4
+ROUNDS = 7
+MAX_RATIO = 12
+
+
+class Answer(NamedTuple):
+    code: str
+    verdict: Verdict
+    stored: str
+
+
+class Served(NamedTuple):
+    client: httpx.Client
+    queries: list[None]
+
+
+def answers_to(grader: Grader, exercise: Exercise) -> list[Answer]:
+    """Really graded, so that rows have their real size. The right one comes first."""
+    wrong = [p for p in sorted(exercise.files) if p.startswith("mistakes/") and p.endswith(".py")]
+    codes = [exercise.files[path] for path in ("solution.py", *wrong[:6])]
+    graded = [(code, grader.grade(exercise, code)) for code in codes]
+    if not graded[0][1].passed:
+        raise SystemExit(f"The solution of {exercise.slug} did not pass")
+    code, verdict = graded[-1]
+    for group in range(UNRECOGNISED_GROUPS):
+        change = {"mistakes": [], "behaviour": f"{group:016x}"}
+        graded.append((code, verdict.model_copy(update=change)))
+    return [Answer(code, verdict, verdict.model_dump_json()) for code, verdict in graded]
+
+
+def fill(
+    session: Session, dispatcher: Dispatcher, learners: int, answers: dict[str, list[Answer]]
+) -> None:
+    """Course 1, whose instructor is person 1."""
+    rng = random.Random(0)
+    people = range(1, learners + 2)
+    session.add(Course(title="Benchmark"))
+    session.execute(insert(Person), [{"id": id} for id in people])
+    session.add_all(
+        Member(
+            course_id=1,
+            person_id=id,
+            role="learner" if id > 1 else "instructor",
+            name=f"Öğrenci {rng.getrandbits(32):x}",
+            email=f"learner{id}@example.edu",
+            student_id=f"{id:08}",
+            section=f"Section {id % 8}",
+        )
+        for id in people
+    )
+    for week, (slug, (right, *wrong)) in enumerate(answers.items()):
+        current = select(ExerciseVersion).join(ExerciseEntry).filter_by(slug=slug)
+        version = session.scalars(current).one()
+        due_at = now() - timedelta(weeks=TASKS - week)
+        homework = Assignment(course_id=1, title=f"Week {week + 1}", due_at=due_at, late_days=2)
+        task = Task(assignment=homework, exercise_id=version.exercise_id, points=10)
+        session.add(task)
+        session.flush()
+        submissions, mistakes = [], []
+        for attempt in range(ATTEMPTS):
+            for person_id in people[1:]:
+                passes = attempt == ATTEMPTS - 1 and rng.random() < 0.8
+                code, verdict, stored = right if passes else rng.choice(wrong)
+                id = f"{rng.getrandbits(128):032x}"
+                at = due_at + timedelta(hours=attempt - ATTEMPTS + 1.1 * rng.random())
+                whose = {"id": id, "person_id": person_id, "task_id": task.id, "code": code}
+                copied = {key: getattr(verdict, key) for key in ("status", "score", "behaviour")}
+                submissions.append(whose | copied | {"created_at": at, "stored": stored})
+                mistakes += [{"submission_id": id, "mistake_id": m.id} for m in verdict.mistakes]
+        shared = {"version_id": version.id, "state": "graded", "graded_at": due_at}
+        rows = insert(Submission).values(**shared, verdict=bindparam("stored", type_=Text))
+        session.connection().execute(rows, submissions)
+        session.connection().execute(insert(NamedMistake), mistakes)
+        grades.refresh(session, dispatcher, task.id)
+
+
+@contextmanager
+def serving(
+    grader: Grader, exercises: list[Exercise], answers: dict[str, list[Answer]], learners: int
+) -> Iterator[Served]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        bind("127.0.0.1", 0) as listener,
+        open_database(Settings(data_dir=Path(folder), database_url=None)) as database,
+        open_service(database, grader, exercises) as service,
+    ):
+        with database.write() as session:
+            fill(session, service.dispatcher, learners, answers)
+            cookies = {SIGN_IN_COOKIE: sign_ins.start(session, 1)}
+        queries: list[None] = []
+        event.listen(database.engine, "before_cursor_execute", lambda *_: queries.append(None))
+        server = Server(service)
+        listener.listen()
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        url = f"{address_of(listener)}/courses/1"
+        try:
+            with httpx.Client(base_url=url, cookies=cookies, timeout=120, trust_env=False) as web:
+                yield Served(web, queries)
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def visit(site: Served, path: str) -> tuple[float, int]:
+    """Milliseconds, and queries."""
+    site.queries.clear()
+    start = time.perf_counter()
+    site.client.get(path).raise_for_status()
+    return 1000 * (time.perf_counter() - start), len(site.queries)
+
+
+def compare(sites: list[Served], path: str) -> bool:
+    # Interleaved, so that both meet the same noise. The first round only warms up.
+    _, *rounds = [[visit(site, path) for site in sites] for _ in range(ROUNDS + 1)]
+    small, large = (statistics.median(ms for ms, _ in own) for own in zip(*rounds, strict=True))
+    counts = sorted({count for both in rounds for _, count in both})
+    queries = " or ".join(map(str, counts))
+    print(f"| `{path}` | {small:.0f} | {large:.0f} | {large / small:.1f} | {queries} |", flush=True)
+    return large <= MAX_RATIO * small and len(counts) == 1
+
+
+def main() -> int:
+    folders = bundled()
+    slugs = list(dict.fromkeys(["softmax", *folders]))[:TASKS]
+    exercises = [Exercise.from_folder(folders[slug]) for slug in slugs]
+    with ExitStack() as stack:
+        grader = stack.enter_context(Settings.load().open_grader())
+        answers = {exercise.slug: answers_to(grader, exercise) for exercise in exercises}
+        sites = [stack.enter_context(serving(grader, exercises, answers, n)) for n in LEARNERS]
+        sizes = (f"{n:,} learners, {n * len(slugs) * ATTEMPTS:,} submissions: ms" for n in LEARNERS)
+        print(f"| Page | {' | '.join(sizes)} | Ratio | Queries |\n|---|---|---|---|---|")
+        paths = ("/gradebook", "/gradebook.csv", "/board", "/board/softmax")
+        met = [compare(sites, path) for path in paths]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
