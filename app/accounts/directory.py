@@ -1,27 +1,42 @@
-"""Looking through the accounts, a page at a time."""
-
-from itertools import islice
+"""Looking through everyone on the site, with an account or without."""
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
+from app.errors import N_, Refusal
+from app.models.courses import Course, Member
 from app.models.people import Account, Person
 from app.search import fold
 
 PAGE_SIZE = 50
 
 
-def listing(session: Session, words: str, after: str) -> tuple[list[Account], str | None]:
-    """Accounts in order of username, and the `after` of the next page if there is one."""
-    if not after.isprintable():  # Not every string can be sent to the database.
-        return [], None
-    # Names are matched here, since SQLite cannot fold Turkish letters.
-    names = select(Account.person_id, Account.username, Person.name).join(Person)
-    names = names.where(Account.folded_username > after).order_by(Account.folded_username)
-    sought = fold(words).split()
-    rows = ((id, fold(f"{username} {name}")) for id, username, name in session.execute(names).all())
-    ids = islice((id for id, text in rows if all(word in text for word in sought)), PAGE_SIZE + 1)
-    query = select(Account).options(joinedload(Account.person)).order_by(Account.folded_username)
-    accounts = list(session.scalars(query.where(Account.person_id.in_(list(ids)))))
-    more = len(accounts) > PAGE_SIZE
-    return accounts[:PAGE_SIZE], accounts[PAGE_SIZE - 1].folded_username if more else None
+def get(session: Session, person_id: int) -> Person:
+    query = select(Person).options(joinedload(Person.account))
+    person = session.scalar(query.where(Person.id == person_id))
+    if person is None:
+        raise Refusal(404, "no-such-person", N_("There is no such person."))
+    return person
+
+
+def listing(session: Session, words: str, after_id: int, size: int) -> list[Person]:
+    """Oldest first. Words are also sought in what each of a person's courses calls them."""
+    texts = (Person.name, Person.external_id, Account.username)
+    query = select(Person.id, *texts, Member.name, Member.student_id, Member.login, Member.email)
+    query = query.select_from(Person).outerjoin(Account)
+    query = query.outerjoin(Member, Member.person_id == Person.id).where(Person.id > after_id)
+    sought, ids = fold(words).split(), set[int]()
+    # Matched here, since SQLite cannot fold Turkish letters.
+    for id, *parts in session.execute(query.order_by(Person.id)).all():
+        text = fold(" ".join(filter(None, parts)))
+        if all(word in text for word in sought):
+            ids.add(id)
+        if len(ids) == size:
+            break
+    people = select(Person).options(joinedload(Person.account)).order_by(Person.id)
+    return list(session.scalars(people.where(Person.id.in_(ids))))
+
+
+def seats(session: Session, person_id: int) -> list[tuple[Course, Member]]:
+    query = select(Course, Member).join(Member).where(Member.person_id == person_id)
+    return [(course, seat) for course, seat in session.execute(query.order_by(Course.id))]

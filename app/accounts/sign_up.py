@@ -5,6 +5,7 @@ from sqlalchemy.orm import Session
 from app.accounts import profile, register, sign_ins, throttle
 from app.database import Database
 from app.errors import N_, Refusal
+from app.models.people import Account
 from app.models.site import SiteSettings
 
 _ROW = 1
@@ -29,10 +30,16 @@ def join(database: Database, address: str, username: str, password: str, name: s
     """Creates a learner, signed in. Returns the sign-in's secret. Raises Refusal."""
     with database.read() as session:
         check_open(session)
+    account = draft(database, address, username, password, name)
+    with database.write() as session:
+        register.add(session, account)
+        return sign_ins.start(session, account.person_id)
+
+
+def draft(database: Database, address: str, username: str, password: str, name: str) -> Account:
+    """A visitor's account, to `register.add`. It counts towards their network's limit."""
     database.write_racing(lambda session: throttle.SIGN_UPS.count(session, address))
     account = register.draft(username, password)
     if name.strip():
         account.person.name = profile.checked_name(name)
-    with database.write() as session:
-        register.add(session, account)
-        return sign_ins.start(session, account.person_id)
+    return account

@@ -17,10 +17,12 @@ def user() -> None:
 @user.command()
 @click.argument("username")
 @click.option("--admin", is_flag=True, help="Make an administrator instead of a learner.")
-def add(username: str, admin: bool) -> None:
+@click.option("--teach", is_flag=True, help="Let the account start courses.")
+def add(username: str, admin: bool, teach: bool) -> None:
     """Add an account. The password is asked for, or read from standard input."""
     with open_database(Settings.load()) as database:
         account = register.draft(username, _read_password(), is_administrator=admin)
+        account.may_teach = teach
         with database.write() as session:
             register.add(session, account)
     click.echo(f"Added {account.username}.", err=True)

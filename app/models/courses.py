@@ -57,6 +57,8 @@ class Invitation(Base):
     digest: Mapped[Digest] = mapped_column(primary_key=True)
     member_id: Mapped[int] = mapped_column(ForeignKey("members.id"), index=True)
     expires_at: Mapped[datetime]
+    # Only an administrator's may hand over a person who is in other courses too.
+    by_administrator: Mapped[bool]
 
 
 class RosterUpload(Base):

@@ -104,5 +104,5 @@ def test_people_are_paged_and_found_by_name(admin, learner, monkeypatch):
     first = admin.get("/admin/people").text
     second = admin.get(re.search('rel="next" href="(.*?)"', first)[1].replace("&amp;", "&")).text
     listed = [re.findall('name="username" value="(.*?)"', page) for page in (first, second)]
-    assert listed == [[learner.username], ["root"]]
+    assert listed == [["root"], [learner.username]]
     assert 'rel="next"' not in second

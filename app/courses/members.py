@@ -1,0 +1,154 @@
+"""A course's people: finding them, adding one, and changing what they are to it."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy import Select, delete, select
+from sqlalchemy.orm import Session, joinedload
+
+from app.accounts import register
+from app.errors import N_, Refusal
+from app.models.courses import Course, Invitation, Member, Role
+from app.models.people import Account, Person
+from app.search import fold
+
+KEYS = ("student_id", "login", "email", "canvas_id")
+"""Each names one member at most. The first that a person has is their id in the API."""
+DETAILS = ("name", "first_name", "last_name", *KEYS, "section")
+MAX_DETAIL_LENGTH = 255
+EMAIL = re.compile(r"[^\s@,;<>]+@[^\s@,;<>]+")
+
+
+def tidy(text: str) -> str:
+    """Without the odd spaces and invisible characters that pasting brings."""
+    text = " ".join(text.split())
+    if not text.isprintable():
+        text = "".join(filter(str.isprintable, text))
+    return unicodedata.normalize("NFC", text)
+
+
+def comparable(key: str, value: str) -> tuple[str, str]:
+    return key, register.fold(value)
+
+
+def check(details: Mapping[str, str]) -> None:
+    """Raises Refusal."""
+    if any(len(value) > MAX_DETAIL_LENGTH for value in details.values()):
+        message = N_("A value is longer than %(max)s characters.")
+        raise Refusal(422, "too-long", message, max=MAX_DETAIL_LENGTH)
+    if (email := details.get("email")) and not EMAIL.fullmatch(email):
+        raise Refusal(422, "bad-email", N_("“%(value)s” is not an e-mail address."), value=email)
+
+
+def lock(session: Session, course_id: int) -> None:
+    """Changes to one course's people take turns."""
+    session.execute(select(Course.id).filter_by(id=course_id).with_for_update(key_share=True))
+
+
+def of_course(course_id: int) -> Select[Member]:
+    with_account = joinedload(Member.person).joinedload(Person.account)
+    return select(Member).filter_by(course_id=course_id).options(with_account)
+
+
+def get(session: Session, course_id: int, member_id: int) -> Member:
+    member = session.scalar(of_course(course_id).where(Member.id == member_id))
+    if member is None:
+        raise Refusal(404, "no-such-member", N_("There is no such person in this course."))
+    return member
+
+
+def search(session: Session, course_id: int, words: str) -> list[int]:
+    """Members' ids: staff first, the removed last, and otherwise by name."""
+    texts = (Member.name, Member.student_id, Member.login, Member.email, Member.section)
+    query = select(Member.id, Member.is_active, Member.role, *texts, Account.username)
+    query = query.outerjoin(Account, Account.person_id == Member.person_id)
+    sought, found = fold(words).split(), []
+    # Matched here, since SQLite cannot fold Turkish letters.
+    for id, is_active, role, *parts in session.execute(query.where(Member.course_id == course_id)):
+        text = fold(" ".join(filter(None, parts)))
+        if all(word in text for word in sought):
+            found.append((not is_active, role != "instructor", role != "assistant", text, id))
+    return [place[-1] for place in sorted(found)]
+
+
+def load(session: Session, course_id: int, ids: Sequence[int]) -> list[Member]:
+    found = session.scalars(of_course(course_id).where(Member.id.in_(ids)))
+    return sorted(found, key=lambda member: ids.index(member.id))
+
+
+def add(
+    session: Session, course_id: int, person: Person, role: Role, details: Mapping[str, str]
+) -> Member:
+    """`person` may be a new one. Raises Refusal."""
+    lock(session, course_id)
+    session.add(person)
+    session.flush()
+    if seat_of(session, course_id, person.id):
+        raise Refusal(409, "already-a-member", N_("That person is in this course already."))
+    member = Member(course_id=course_id, person_id=person.id, role=role)
+    session.add(member)
+    session.flush()
+    _describe(session, member, details)
+    person.name = person.name or member.name
+    return get(session, course_id, member.id)
+
+
+def seat_of(session: Session, course_id: int, person_id: int) -> Member | None:
+    return session.scalar(select(Member).filter_by(course_id=course_id, person_id=person_id))
+
+
+def change(
+    session: Session,
+    course_id: int,
+    member_id: int,
+    *,
+    role: Role | None = None,
+    is_active: bool | None = None,
+    details: Mapping[str, str] | None = None,
+) -> Member:
+    """None leaves a thing as it is. Raises Refusal."""
+    lock(session, course_id)
+    member = get(session, course_id, member_id)
+    if role not in (None, "instructor") or is_active is False:
+        keep_an_instructor(session, member)
+    if is_active is False:
+        session.execute(delete(Invitation).filter_by(member_id=member.id))
+    member.role = role or member.role
+    member.is_active = member.is_active if is_active is None else is_active
+    if details:
+        _describe(session, member, details)
+    return member
+
+
+def keep_an_instructor(session: Session, leaving: Member) -> None:
+    """Refuses if the course cannot do without this instructor. Call it under `lock`."""
+    if not (leaving.is_active and leaving.role == "instructor"):
+        return
+    others = select(Member.id).where(Member.id != leaving.id)
+    others = others.filter_by(course_id=leaving.course_id, role="instructor", is_active=True)
+    if session.get(Account, leaving.person_id):  # One who is only invited cannot take over yet.
+        others = others.join(Account, Account.person_id == Member.person_id)
+    if session.scalar(others.limit(1)) is None:
+        message = N_("“%(title)s” would have no instructor. Make someone else an instructor first.")
+        title = session.get_one(Course, leaving.course_id).title
+        raise Refusal(409, "last-instructor", message, title=title)
+
+
+def _describe(session: Session, member: Member, given: Mapping[str, str]) -> None:
+    details = {name: tidy(given[name]) for name in DETAILS if name in given}
+    check(details)
+    for key in filter(details.get, KEYS):
+        held = select(getattr(Member, key)).filter_by(course_id=member.course_id)
+        values = session.scalars(held.where(Member.id != member.id))
+        if comparable(key, details[key]) in (comparable(key, value) for value in values):
+            message = N_("Someone else in this course has “%(value)s”.")
+            raise Refusal(409, "id-taken", message, value=details[key])
+    if details.get("name", member.name) != member.name:  # Its parts are of the old name.
+        member.first_name = member.last_name = ""
+    for name, value in details.items():
+        setattr(member, name, value)
+    member.name = member.name or f"{member.first_name} {member.last_name}".strip()
+    member.name = member.name or session.get_one(Person, member.person_id).external_id or ""
+    if not member.name:
+        raise Refusal(422, "bad-name", N_("Give the person a name."))

@@ -1,0 +1,111 @@
+"""Importing a class list."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from app.roster import enrolment, entries, sheet
+from app.roster.entries import Outcome, Roster
+from app.roster.layout import Meaning
+from app.web.access import AsInstructor
+from app.web.api.conventions import CallersLanguage
+from app.web.dependencies import TheService
+from app.web.language import translations
+from grader.text import Language
+
+router = APIRouter(tags=["members"])
+
+_FILE = {"schema": {"type": "string", "format": "binary"}}
+_BODY = {
+    "description": "The bytes of a CSV or XLSX file, under any content type.",
+    "required": True,
+    "content": {"application/octet-stream": _FILE},
+}
+
+
+class RosterRow(BaseModel):
+    line: int
+    outcome: Outcome = Field(description="`removed`: was removed from the course, and stays so.")
+    learner: str = Field(description="The id for `POST /submissions`.")
+    details: dict[str, str] = Field(examples=[{"name": "Ayşe Işık", "student_id": "0042"}])
+
+
+class RosterError(BaseModel):
+    line: int
+    code: str = Field(examples=["bad-email"])
+    detail: str
+
+
+class RosterReport(BaseModel):
+    preview: bool
+    header_line: int = Field(description="People start after this line; 0 if there is no header.")
+    headings: list[str]
+    columns: list[Meaning]
+    added: int
+    updated: int
+    unchanged: int
+    rows: list[RosterRow]
+    errors: list[RosterError] = Field(description="The rows that are left out.")
+
+
+@router.post(
+    "/courses/{course_id}/roster",
+    max_body_size=sheet.MAX_BYTES,
+    openapi_extra={"requestBody": _BODY},
+)
+async def import_roster(
+    service: TheService,
+    inside: AsInstructor,
+    request: Request,
+    language: CallersLanguage,
+    preview: Annotated[bool, Query(description="Only report what would be done.")] = False,
+    header_line: Annotated[
+        int | None, Query(ge=0, le=sheet.MAX_ROWS, description="Corrects the guess; 0 for none.")
+    ] = None,
+    columns: Annotated[
+        list[Meaning],
+        Query(max_length=sheet.MAX_COLUMNS, description="Corrects the guess: one for each column."),
+    ] = [],  # noqa: B006 - FastAPI copies it.
+) -> RosterReport:
+    """Adds and updates learners from a file of up to 10 MiB and 50,000 rows. Safe to repeat."""
+    content = await request.body()
+
+    def work() -> RosterReport:
+        roster = entries.read(content, header_line, columns)
+        if preview:
+            with service.database.read() as session:
+                enrolment.preview(session, inside, roster)
+        else:
+            service.database.write_racing(lambda session: enrolment.apply(session, inside, roster))
+        return _report(roster, preview, language)
+
+    return await run_in_threadpool(work)
+
+
+def _report(roster: Roster, preview: bool, language: Language) -> RosterReport:
+    say = translations(language).gettext
+    rows, errors = [], []
+    for entry in roster.entries:
+        line = entry.row.line
+        if error := entry.error:
+            detail = say(error.message) % error.params
+            errors.append(RosterError(line=line, code=error.code, detail=detail))
+        else:
+            rows.append(
+                RosterRow(
+                    line=line, outcome=entry.outcome, learner=entry.learner, details=entry.details
+                )
+            )
+    return RosterReport(
+        preview=preview,
+        header_line=roster.layout.header_line,
+        headings=roster.layout.headings,
+        columns=roster.layout.columns,
+        added=roster.count("added"),
+        updated=roster.count("updated"),
+        unchanged=roster.count("unchanged"),
+        rows=rows,
+        errors=errors,
+    )

@@ -1,0 +1,117 @@
+"""The pages of a join link and of an invitation. Opening one changes nothing."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Response
+
+from app.accounts import new_password, passwords, sign_up
+from app.courses import invitations, joining, members
+from app.errors import Refusal
+from app.models.courses import Course, Member
+from app.service import Service
+from app.web.dependencies import TheService
+from app.web.pages.page import Page, ThisPage
+from app.web.pages.reset import Secret
+from app.web.pages.sign_in import Field, signed_in
+from app.web.security import redirect
+
+router = APIRouter()
+
+
+@dataclass(frozen=True)
+class Door:
+    """What a link opens: a course, and with an invitation one seat in it."""
+
+    secret: str
+    course: Course
+    seat: Member | None = None
+
+
+def _join_link(service: TheService, page: ThisPage, secret: Secret = "") -> Door:
+    with service.database.read() as session:
+        if course := joining.course_of(session, secret):
+            return Door(secret, course)
+    raise new_password.wrong_link(service.database, page.network)
+
+
+def _invitation(service: TheService, page: ThisPage, secret: Secret = "") -> Door:
+    with service.database.read() as session:
+        if seat := invitations.seat_of(session, secret):
+            return Door(secret, session.get_one(Course, seat.course_id), seat)
+    raise new_password.wrong_link(service.database, page.network)
+
+
+JoinLink = Annotated[Door, Depends(_join_link)]
+Invitation = Annotated[Door, Depends(_invitation)]
+
+
+@router.get("/join")
+def show_join(service: TheService, page: ThisPage, door: JoinLink) -> Response:
+    with service.database.read() as session:
+        seat = members.seat_of(session, door.course.id, page.person.id) if page.person else None
+    return _enter(door) if seat and seat.is_active else _form(page, door)
+
+
+@router.post("/join")
+async def join_course(
+    service: TheService,
+    page: ThisPage,
+    door: JoinLink,
+    username: Field = "",
+    password: Field = "",
+    name: Field = "",
+) -> Response:
+    if not (person := page.person):
+        return await _with_new_account(service, page, door, username, password, name)
+    await service.database.write_in_turn(lambda session: joining.join(session, door.secret, person))
+    return _enter(door)
+
+
+@router.get("/invitation")
+def show_invitation(page: ThisPage, door: Invitation) -> Response:
+    return _form(page, door)
+
+
+@router.post("/invitation")
+async def accept_invitation(
+    service: TheService,
+    page: ThisPage,
+    door: Invitation,
+    username: Field = "",
+    password: Field = "",
+) -> Response:
+    if not (person := page.person):
+        return await _with_new_account(service, page, door, username, password, "")
+    await service.database.write_in_turn(
+        lambda session: invitations.accept(session, service.dispatcher, door.secret, person.id)
+    )
+    return _enter(door)
+
+
+async def _with_new_account(
+    service: Service, page: Page, door: Door, username: str, password: str, name: str
+) -> Response:
+    admit = invitations.accept_with_new_account if door.seat else joining.join_with_new_account
+
+    def create() -> Response:
+        try:
+            account = sign_up.draft(service.database, page.network, username, password, name)
+            with service.database.write() as session:
+                sign_in = admit(session, door.secret, account)
+        except Refusal as refusal:
+            return _form(page, door, refusal, username, name)
+        return signed_in(page.request, _enter(door), sign_in)
+
+    return await passwords.in_turn(create)
+
+
+def _enter(door: Door) -> Response:
+    return redirect(f"/courses/{door.course.id}")
+
+
+def _form(
+    page: Page, door: Door, refusal: Refusal | None = None, username: str = "", name: str = ""
+) -> Response:
+    typed = {"username": username, "name": name, "min_length": passwords.MIN_LENGTH}
+    return page.render("courses/join.html", refusal, door=door, **typed)

@@ -1,0 +1,183 @@
+"""A course's people, and the links that its instructor gives them."""
+
+from datetime import timedelta
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Query, Response
+
+from app.access import MAX_ID, InCourse
+from app.accounts import new_password
+from app.courses import invitations, members
+from app.errors import N_, Refusal
+from app.models.base import now
+from app.models.courses import Member, Role
+from app.models.people import Person
+from app.service import Service
+from app.web.access import AsAssistant, AsInstructor, RowId
+from app.web.dependencies import TheService
+from app.web.links import absolute, invitations_file
+from app.web.pages.courses import ROLES
+from app.web.pages.page import Page, ThisPage
+from app.web.pages.sign_in import Field
+from app.web.security import redirect
+
+router = APIRouter(prefix="/courses/{course_id}/people")
+
+PAGE_SIZE = 100
+Count = Annotated[int, Query(ge=0, le=MAX_ID)]
+ChosenRole = Annotated[Role, Form()]
+
+
+def _typed(
+    name: Field = "",
+    student_id: Field = "",
+    login: Field = "",
+    email: Field = "",
+    section: Field = "",
+) -> dict[str, str]:
+    return {
+        "name": name,
+        "student_id": student_id,
+        "login": login,
+        "email": email,
+        "section": section,
+    }
+
+
+Typed = Annotated[dict[str, str], Depends(_typed)]
+
+
+@router.get("")
+def show_members(
+    service: TheService, page: ThisPage, inside: AsAssistant, q: str = "", start: Count = 0
+) -> Response:
+    with service.database.read() as session:
+        ids = members.search(session, inside.course.id, q)
+        shown = members.load(session, inside.course.id, ids[start : start + PAGE_SIZE])
+        can_invite = bool(session.scalar(invitations.waiting(inside).limit(1)))
+    next = start + PAGE_SIZE if start + PAGE_SIZE < len(ids) else None
+    listing = {"members": shown, "total": len(ids), "next": next, "q": q}
+    return page.render(
+        "courses/people.html", None, inside=inside, roles=ROLES, can_invite=can_invite, **listing
+    )
+
+
+@router.post("/invitations.csv")
+def download_invitations(service: TheService, page: ThisPage, inside: AsInstructor) -> Response:
+    with service.database.write() as session:
+        issued = invitations.issue_all(session, inside)
+    return invitations_file(page.request, issued, page.language)
+
+
+@router.get("/new")
+def show_new_member(service: TheService, page: ThisPage, inside: AsInstructor) -> Response:
+    return _member(service, page, inside, None, typed={**_typed(), "role": "learner"})
+
+
+@router.post("/new")
+def invite_new_member(
+    service: TheService,
+    page: ThisPage,
+    inside: AsInstructor,
+    typed: Typed,
+    role: ChosenRole = "learner",
+) -> Response:
+    try:
+        with service.database.write() as session:
+            member = members.add(session, inside.course.id, Person(), role, typed)
+            path = invitations.issue_one(session, inside, member.id)
+    except Refusal as refusal:
+        return _member(service, page, inside, None, refusal, {**typed, "role": role})
+    return _link(page, inside, member, N_("Invitation link"), path, invitations.LIFETIME)
+
+
+@router.get("/{member_id:int}")
+def show_member(
+    service: TheService, page: ThisPage, inside: AsInstructor, member_id: RowId
+) -> Response:
+    return _member(service, page, inside, member_id)
+
+
+@router.post("/{member_id:int}")
+def save_member(
+    service: TheService,
+    page: ThisPage,
+    inside: AsInstructor,
+    member_id: RowId,
+    typed: Typed,
+    role: ChosenRole,
+) -> Response:
+    try:
+        with service.database.write() as session:
+            member = members.change(session, inside.course.id, member_id, role=role, details=typed)
+    except Refusal as refusal:
+        return _member(service, page, inside, member_id, refusal, {**typed, "role": role})
+    return _back(inside, member)
+
+
+@router.post("/{member_id:int}/active")
+def remove_or_restore(
+    service: TheService,
+    page: ThisPage,
+    inside: AsInstructor,
+    member_id: RowId,
+    is_active: Annotated[bool, Form()],
+) -> Response:
+    try:
+        with service.database.write() as session:
+            member = members.change(session, inside.course.id, member_id, is_active=is_active)
+    except Refusal as refusal:
+        return _member(service, page, inside, member_id, refusal)
+    return _back(inside, member)
+
+
+@router.post("/{member_id:int}/invitation")
+def show_invitation_link(
+    service: TheService, page: ThisPage, inside: AsInstructor, member_id: RowId
+) -> Response:
+    with service.database.write() as session:
+        path = invitations.issue_one(session, inside, member_id)
+        member = members.get(session, inside.course.id, member_id)
+    return _link(page, inside, member, N_("Invitation link"), path, invitations.LIFETIME)
+
+
+@router.post("/{member_id:int}/reset-link")
+def show_reset_link(
+    service: TheService, page: ThisPage, inside: AsInstructor, member_id: RowId
+) -> Response:
+    with service.database.write() as session:
+        path = invitations.issue_reset_link(session, inside.course.id, member_id)
+        member = members.get(session, inside.course.id, member_id)
+    return _link(page, inside, member, N_("Reset link"), path, new_password.LINK_LIFETIME)
+
+
+def _back(inside: InCourse, member: Member) -> Response:
+    is_self = member.person_id == inside.actor.person_id  # Who may have just given up the page.
+    stays = not is_self or (member.is_active and member.role != "learner")
+    return redirect(f"/courses/{inside.course.id}/people" if stays else "/courses")
+
+
+def _link(
+    page: Page, inside: InCourse, member: Member, kind: str, path: str, lifetime: timedelta
+) -> Response:
+    link = {"kind": kind, "link": absolute(page.request, path), "expiry": now() + lifetime}
+    return page.render("courses/link.html", None, inside=inside, member=member, **link)
+
+
+def _member(
+    service: Service,
+    page: Page,
+    inside: InCourse,
+    member_id: int | None,
+    refusal: Refusal | None = None,
+    typed: dict[str, str] | None = None,
+) -> Response:
+    course_id = inside.course.id
+    with service.database.read() as session:
+        member = members.get(session, course_id, member_id) if member_id else None
+        can_invite = session.scalar(invitations.waiting(inside).where(Member.id == member_id))
+        can_reset = member and new_password.course_may_reset(session, course_id, member.person_id)
+    form = {"shown": typed or member, "can_invite": can_invite, "can_reset": can_reset}
+    return page.render(
+        "courses/member.html", refusal, inside=inside, member=member, roles=ROLES, **form
+    )
