@@ -4,11 +4,21 @@ from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from app.models.named_mistakes import NamedMistake
+from app.models.submissions import Submission
 from grader.verdict import Verdict
 
 
 def record(session: Session, submission_id: str, verdict: Verdict) -> None:
     """Call in the transaction that stores a verdict, after a regrade too."""
     session.execute(delete(NamedMistake).filter_by(submission_id=submission_id))
-    ids = {finding.id for finding in verdict.mistakes}
-    session.add_all(NamedMistake(submission_id=submission_id, mistake_id=id) for id in ids)
+    submission = session.get_one(Submission, submission_id)
+    session.add_all(
+        NamedMistake(
+            submission_id=submission_id,
+            mistake_id=id,
+            task_id=submission.task_id,
+            person_id=submission.person_id,
+            made_at=submission.created_at,
+        )
+        for id in {finding.id for finding in verdict.mistakes}
+    )
