@@ -216,6 +216,32 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_members_person_id"), ["person_id"], unique=False)
 
     op.create_table(
+        "named_groups",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("exercise_id", sa.Integer(), nullable=False),
+        sa.Column("behaviour", sa.String(length=16), nullable=False),
+        sa.Column("mistake_id", sa.Text(), nullable=False),
+        sa.Column("title", sa.JSON(), nullable=False),
+        sa.Column("explanation", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_named_groups_course_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["exercise_id"], ["exercises.id"], name=op.f("fk_named_groups_exercise_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_named_groups")),
+        sa.UniqueConstraint(
+            "behaviour",
+            "exercise_id",
+            "course_id",
+            name=op.f("uq_named_groups_behaviour_exercise_id_course_id"),
+        ),
+    )
+    with op.batch_alter_table("named_groups", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_named_groups_course_id"), ["course_id"], unique=False)
+
+    op.create_table(
         "publications",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("draft_id", sa.Integer(), nullable=False),
@@ -435,14 +461,27 @@ def upgrade() -> None:
         "named_mistakes",
         sa.Column("submission_id", sa.String(length=32), nullable=False),
         sa.Column("mistake_id", sa.Text(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=True),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["submission_id"],
             ["submissions.id"],
             name=op.f("fk_named_mistakes_submission_id"),
             ondelete="CASCADE",
         ),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.id"], name=op.f("fk_named_mistakes_task_id"), ondelete="SET NULL"
+        ),
         sa.PrimaryKeyConstraint("submission_id", "mistake_id", name=op.f("pk_named_mistakes")),
     )
+    with op.batch_alter_table("named_mistakes", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_named_mistakes_task_id_mistake_id_person_id_made_at"),
+            ["task_id", "mistake_id", "person_id", "made_at"],
+            unique=False,
+        )
+
     op.create_table(
         "regrade_results",
         sa.Column("regrade_id", sa.Integer(), nullable=False),
