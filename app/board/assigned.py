@@ -1,0 +1,68 @@
+"""The exercises that a course has set. One that is set twice has one board."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.board.feedback import mistake_of
+from app.catalogue import Catalogue
+from app.errors import N_, Refusal
+from app.gradebook import grid
+from app.models.assignments import Task
+from app.models.named_mistakes import NamedGroup
+from grader.exercise import Exercise, KnownMistake
+
+
+@dataclass(frozen=True)
+class Assigned:
+    course_id: int
+    id: int
+    exercise: Exercise
+    tasks: list[Task]
+    groups: list[NamedGroup]
+
+    @property
+    def task_ids(self) -> list[int]:
+        return [task.id for task in self.tasks]
+
+    @property
+    def mistakes(self) -> dict[str, KnownMistake]:
+        """The exercise's own, and those that the course has named."""
+        named = {group.mistake_id: mistake_of(group, self.exercise) for group in self.groups}
+        return self.exercise.mistakes | named
+
+    @property
+    def joinable(self) -> dict[str, KnownMistake]:
+        """The mistakes that a group can be added to. Breaking a rule is no wrong answer."""
+        return {id: known for id, known in self.mistakes.items() if id not in Exercise.RULE_IDS}
+
+    def can_reword(self, mistake_id: str) -> bool:
+        """A mistake that the published exercise has is reworded there."""
+        return mistake_id in self.mistakes and mistake_id not in self.exercise.mistakes
+
+    def undoable(self, mistake_id: str) -> list[NamedGroup]:
+        known = self.exercise.mistakes.get(mistake_id)
+        published = known.behaviours if known else []
+        ours = (group for group in self.groups if group.mistake_id == mistake_id)
+        return [group for group in ours if group.behaviour not in published]
+
+
+def listing(session: Session, catalogue: Catalogue, course_id: int) -> list[Assigned]:
+    """In the gradebook's order."""
+    found: dict[int, Assigned] = {}
+    for task, exercise in grid.columns(session, catalogue, course_id):
+        first = Assigned(course_id, task.exercise_id, exercise, [], [])
+        found.setdefault(task.exercise_id, first).tasks.append(task)
+    named = select(NamedGroup).filter_by(course_id=course_id).order_by(NamedGroup.id)
+    for group in session.scalars(named.where(NamedGroup.exercise_id.in_(found))):
+        found[group.exercise_id].groups.append(group)
+    return list(found.values())
+
+
+def find(session: Session, catalogue: Catalogue, course_id: int, slug: str) -> Assigned:
+    """Raises Refusal."""
+    for assigned in listing(session, catalogue, course_id):
+        if assigned.exercise.slug == slug:
+            return assigned
+    raise Refusal(404, "not-assigned", N_("No assignment of this course has that exercise."))

@@ -1,0 +1,63 @@
+"""A few real answers for each mistake and group. Only these verdicts are ever read."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, String
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.board.exercise import Learner, Tally
+from app.catalogue import Catalogue
+from app.models.submissions import Submission
+from grader.report import Example, explain
+from grader.text import Language
+
+PER_GROUP = 3
+"""Seeing one behaviour spelt in several ways shows what the answers share."""
+MAX_CHARACTERS = 3000
+
+
+class Sample(NamedTuple):
+    submission_id: str
+    task_id: int
+    learner: Learner
+    code: str
+    example: Example | None
+
+
+def load(
+    session: Session, catalogue: Catalogue, tallies: Sequence[Tally], language: Language
+) -> dict[Tally, list[Sample]]:
+    """The earliest, so that a live board does not change them under its reader."""
+    wanted = [
+        (tally, slip)
+        for tally in tallies
+        for slip in islice(tally.slips.values(), 1 if tally.is_named else PER_GROUP)
+    ]
+    query = select(Submission).where(
+        Submission.person_id.in_({slip.learner.person_id for _, slip in wanted}),
+        Submission.created_at.in_({slip.made_at for _, slip in wanted}),
+    )
+    rows = {(row.task_id, row.person_id, row.created_at): row for row in session.scalars(query)}
+    samples: dict[Tally, list[Sample]] = {tally: [] for tally in tallies}
+    for tally, (made_at, task_id, learner) in wanted:
+        row = rows.get((task_id, learner.person_id, made_at))
+        if row and row.verdict:
+            exercise = catalogue.version(session, row.version_id).exercise
+            report = explain(row.verdict, exercise, language)
+            shown = (mistake.example for mistake in report.mistakes if mistake.id == tally.id)
+            code = row.code[:MAX_CHARACTERS] + "\n…" * (len(row.code) > MAX_CHARACTERS)
+            sample = Sample(row.id, task_id, learner, code.strip("\n"), next(shown, report.example))
+            if all(sample.code != other.code for other in samples[tally]):
+                samples[tally].append(sample)
+    return samples
+
+
+def unsigned(code: str) -> str:
+    """Without comments and docstrings, which is where people write their names."""
+    tokens = PythonLexer().get_tokens(code)
+    kept = "".join(text for kind, text in tokens if kind not in Comment and kind not in String.Doc)
+    return "\n".join(line.rstrip() for line in kept.split("\n") if line.strip())

@@ -1,0 +1,223 @@
+"""The misconception board: mistake counts, unrecognised groups, and naming them."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Path
+from pydantic import BaseModel, Field
+
+from app.board import assigned, counting, exercise, naming, overview, samples
+from app.web.access import AsAssistant, AsInstructor
+from app.web.api.conventions import MAX_LIMIT, CallersLanguage, Limit, Listing
+from app.web.api.id_pages import IdCursor
+from app.web.dependencies import TheService
+from grader.report import Example
+from grader.text import Language, pick
+
+router = APIRouter(prefix="/courses/{course_id}/board", tags=["board"])
+
+Behaviour = Annotated[str, Path(pattern=naming.BEHAVIOUR_PATTERN, examples=["5d41402abc4b2a76"])]
+
+
+class BoardHeadcount(BaseModel):
+    solved: int
+    trying: int
+    stuck: int = Field(description=f"{counting.STUCK_AFTER} or more submissions and no pass.")
+    not_started: int
+
+
+class MistakeCount(BaseModel):
+    id: str
+    title: str
+    learners: int = Field(description="How many made it at least once.")
+
+
+class ExerciseGlance(BaseModel):
+    exercise: str
+    headcount: BoardHeadcount
+    mistakes: list[MistakeCount] = Field(description="The most common first.")
+    unrecognised: int = Field(description="Learners with a wrong answer that has no name.")
+
+
+class BoardSample(BaseModel):
+    submission_id: str
+    code: str = Field(description=f"Cut after {samples.MAX_CHARACTERS} characters.")
+    example: Example | None = Field(description="An input that it gets wrong.")
+
+
+class BoardTally(BaseModel):
+    learners: int
+    submissions: int
+    got_past: int = Field(description="Learners who have passed since.")
+    moved_on: int = Field(description="Those whose latest submission fails in another way.")
+    still_making_it: list[int] = Field(description="People whose latest submission has it.")
+    samples: list[BoardSample]
+
+
+class BoardMistake(BoardTally):
+    id: str
+    title: str
+    explanation: str = Field(description="Markdown with maths.")
+    behaviours: list[str] = Field(description="The groups that this course has given to it.")
+
+
+class BoardGroup(BoardTally):
+    behaviour: str
+
+
+class StuckLearner(BaseModel):
+    person_id: int
+    name: str
+    attempts: int
+    last_at: datetime
+    mistakes: list[str] = Field(description="Those in their latest submission.")
+
+
+class ExerciseBoard(BaseModel):
+    exercise: str
+    headcount: BoardHeadcount
+    mistakes: list[BoardMistake] = Field(description="The most common first.")
+    stuck: list[StuckLearner]
+
+
+class MistakeWording(BaseModel):
+    title: dict[Language, str] = Field(examples=[{"en": "Not normalised"}])
+    explanation: dict[Language, str] = Field(examples=[{"en": "Divide each row by its sum."}])
+
+
+class ExistingMistake(BaseModel):
+    mistake: str = Field(max_length=200, examples=["global-max"])
+
+
+class GroupNamed(BaseModel):
+    behaviour: str
+    mistake: str
+
+
+@router.get("")
+def list_board(
+    service: TheService,
+    inside: AsAssistant,
+    language: CallersLanguage,
+    cursor: IdCursor = "",
+    limit: Limit = 50,
+) -> Listing[ExerciseGlance]:
+    """Mistake counts for every assigned exercise, from active learners' work on its tasks."""
+    with service.database.read() as session:
+        glances = overview.load(session, service.catalogue, inside.course.id)
+    part, next = _part(cursor, limit, len(glances))
+    items = [
+        ExerciseGlance(
+            exercise=glance.assigned.exercise.slug,
+            headcount=BoardHeadcount(**glance.headcount._asdict()),
+            mistakes=[
+                MistakeCount(id=id, title=pick(title, language), learners=learners)
+                for id, title, learners in glance.mistakes
+            ],
+            unrecognised=glance.unrecognised,
+        )
+        for glance in glances[part]
+    ]
+    return Listing(items=items, next=next)
+
+
+@router.get("/{slug}")
+def get_exercise_board(
+    service: TheService, inside: AsAssistant, language: CallersLanguage, slug: str
+) -> ExerciseBoard:
+    """Who made each mistake, who got past it, and who is stuck."""
+    with service.database.read() as session:
+        where = assigned.find(session, service.catalogue, inside.course.id, slug)
+        board = exercise.load(session, where)
+        shown = samples.load(session, service.catalogue, board.mistakes, language)
+    mistakes = [
+        BoardMistake(
+            **dict(_tally(tally, shown[tally])),
+            id=tally.id,
+            title=pick(tally.title, language),
+            explanation=pick(tally.explanation, language),
+            behaviours=[each.behaviour for each in where.groups if each.mistake_id == tally.id],
+        )
+        for tally in board.mistakes
+    ]
+    stuck = [
+        StuckLearner(**vars(each), mistakes=[tally.id for tally in each.latest if tally.is_named])
+        for each in board.stuck
+    ]
+    headcount = BoardHeadcount(**board.headcount._asdict())
+    return ExerciseBoard(exercise=slug, headcount=headcount, mistakes=mistakes, stuck=stuck)
+
+
+@router.get("/{slug}/groups")
+def list_unrecognised_groups(
+    service: TheService,
+    inside: AsAssistant,
+    language: CallersLanguage,
+    slug: str,
+    cursor: IdCursor = "",
+    limit: Limit = 20,
+) -> Listing[BoardGroup]:
+    """Wrong answers with no name, by behaviour. The group with the most learners is first."""
+    with service.database.read() as session:
+        where = assigned.find(session, service.catalogue, inside.course.id, slug)
+        groups = exercise.load(session, where).groups
+        part, next = _part(cursor, limit, len(groups))
+        shown = samples.load(session, service.catalogue, groups[part], language)
+    items = [BoardGroup(**dict(_tally(*each)), behaviour=each[0].id) for each in shown.items()]
+    return Listing(items=items, next=next)
+
+
+@router.post("/{slug}/groups/{behaviour}", status_code=201)
+def name_group(
+    service: TheService,
+    inside: AsInstructor,
+    slug: str,
+    behaviour: Behaviour,
+    body: MistakeWording | ExistingMistake,
+) -> GroupNamed:
+    """Everyone in the group, past and future, gets the mistake's explanation. No mark changes."""
+    with service.database.write() as session:
+        where = naming.locked(session, service.catalogue, inside.course.id, slug)
+        if isinstance(body, ExistingMistake):
+            group = naming.add_to(session, where, behaviour, body.mistake)
+        else:
+            group = naming.name(session, where, behaviour, body.title, body.explanation)
+    return GroupNamed(behaviour=behaviour, mistake=group.mistake_id)
+
+
+@router.delete("/{slug}/groups/{behaviour}", status_code=204)
+def unname_group(
+    service: TheService, inside: AsInstructor, slug: str, behaviour: Behaviour
+) -> None:
+    """The group is unrecognised again."""
+    with service.database.write() as session:
+        where = naming.locked(session, service.catalogue, inside.course.id, slug)
+        naming.undo(session, where, behaviour)
+
+
+@router.put("/{slug}/mistakes/{mistake_id}", status_code=204)
+def reword_mistake(
+    service: TheService, inside: AsInstructor, slug: str, mistake_id: str, body: MistakeWording
+) -> None:
+    """Replaces the words of a mistake that was named on the board."""
+    with service.database.write() as session:
+        where = naming.locked(session, service.catalogue, inside.course.id, slug)
+        naming.reword(session, where, mistake_id, body.title, body.explanation)
+
+
+def _part(cursor: str, limit: int, total: int) -> tuple[slice, str | None]:
+    """These lists are ranked anew each time, so a cursor is a position."""
+    start = int(cursor or 0)
+    end = start + min(limit, MAX_LIMIT)
+    return slice(start, end), str(end) if end < total else None
+
+
+def _tally(tally: exercise.Tally, shown: list[samples.Sample]) -> BoardTally:
+    return BoardTally(
+        learners=tally.learners,
+        submissions=tally.submissions,
+        got_past=tally.past,
+        moved_on=tally.moved_on,
+        still_making_it=[slip.learner.person_id for slip in tally.still],
+        samples=[BoardSample(**sample._asdict()) for sample in shown],
+    )
