@@ -57,6 +57,17 @@ class Exercise:
         return self.files["starter.py"]
 
     @property
+    def call_outline(self) -> str:
+        """How to call what the learner writes. A class needs an object first."""
+        name = self.manifest.functions[0]
+        body = re.search(rf"^class {re.escape(name)}\b.*((?:\n(?:[ \t].*)?$)*)", self.starter, re.M)
+        if not body:
+            return f"{name}(…)"
+        methods = re.findall(r"def ([a-z]\w*)\(self", body[1])
+        made = name[0].lower()
+        return "; ".join([f"{made} = {name}()", *(f"{made}.{method}(…)" for method in methods)])
+
+    @property
     def seed(self) -> int:
         """Seeds the hidden inputs. Unlike the version it is never shown."""
         return int(_digest("seed", self.files)[:16], 16)

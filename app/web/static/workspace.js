@@ -49,6 +49,7 @@ async function submit() {
   const { task } = byId("terms").dataset;
   const answer = await ask(`${exercisePath}/submissions${task ? `?task=${task}` : ""}`, { code, key });
   draft.submitted(code);
+  replaced.hidden = true;
   draft.save();
   await showVerdict(JSON.parse(answer.text).id);
   if (document.querySelector("#report .status-internal")) edits += 1;
