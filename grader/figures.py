@@ -12,6 +12,7 @@ Number = Annotated[float, Field(ge=-1e100, le=1e100)]
 Numbers = Annotated[
     list[Number | None], Field(max_length=2000, description="null stands for NaN and infinity.")
 ]
+Marker = Literal["auto", "none", "ring", "box", "star", "cross"]
 
 
 class Layer(Model, Generic[Words]):
@@ -22,6 +23,10 @@ class Layer(Model, Generic[Words]):
     sizes: Numbers = Field([], description="The areas of points, relative to each other.")
     names: list[str] = Field([], max_length=50, description="The names under bars.")
     values: list[Numbers] = Field([], max_length=100, description="A heat map's rows.")
+    marker: Marker = Field("auto", description="A named shape marks a landmark, not a sample.")
+    wrong: list[tuple[int, int]] = Field(
+        [], max_length=10_000, description="The row and column of each cell that is at fault."
+    )
 
     @model_validator(mode="after")
     def _lengths_agree(self) -> Self:
@@ -30,6 +35,10 @@ class Layer(Model, Generic[Words]):
             edges = [*self.x, *self.y]
             sound = len(rows) == 1 and 0 < max(rows) <= 100 and None not in edges
             sound = sound and len(self.x) == len(self.y) in (0, 2)
+            sound = sound and all(
+                0 <= row < len(self.values) and 0 <= column < max(rows)
+                for row, column in self.wrong
+            )
         else:
             across = self.names if self.kind == "bars" else self.x
             sound = len(across) == len(self.y) and len(self.sizes) in (0, len(self.y))
@@ -44,6 +53,8 @@ class Plot(Model, Generic[Words]):
     y_label: Words
     caption: Words
     same_scale: bool = Field(description="Whether a unit is as long on both axes.")
+    colour_label: Words | None = Field(None, description="What a heat map's colours measure.")
+    step: Words | None = Field(None, description="The frame's name, in place of its number.")
 
 
 class Figure(Model, Generic[Words]):

@@ -42,13 +42,21 @@ def expect(condition: object, en: str = "", *, tr: str = "", mistake: str | None
 
 
 def expect_close(
-    actual: object, expected: object, en: str = "", *, tr: str = "", mistake: str | None = None
+    actual: object,
+    expected: object,
+    en: str = "",
+    *,
+    tr: str = "",
+    mistake: str | None = None,
+    what: str | tuple[str, str] = "",
 ) -> None:
     """Fails unless the two agree within the exercise's tolerance, and shows them both.
 
-    Diagnosis then goes by `actual` in place of the whole answer, so pass what matters.
+    Diagnosis then goes by `actual` in place of the whole answer, so pass what matters. `what`
+    names it in the report, as in ("weighted error", "ağırlıklı hata").
     """
     session = Session.current
     if difference := session.difference(actual, expected):
-        raise Failed(difference, both(en, tr), (actual, expected), mistake)
+        name = both(what, what) if isinstance(what, str) else both(*what)
+        raise Failed(difference, both(en, tr), (actual, expected), mistake, name)
     session.expectations_met += 1

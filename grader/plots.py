@@ -34,17 +34,25 @@ def plot(
     y_label: Words = "",
     caption: Words = "",
     same_scale: bool = False,
+    colour_label: Words = "",
+    step: Words = "",
 ) -> Json:
+    """Layers lie over each other, except that matrices alone stand side by side as panels."""
     labels = {"x_label": _text(x_label), "y_label": _text(y_label), "caption": _text(caption)}
+    labels |= {"colour_label": _text(colour_label), "step": _text(step)}
     return {"layers": list(layers), **labels, "same_scale": same_scale}
 
 
-def points(x: ArrayLike, y: ArrayLike, label: Words = "", *, sizes: ArrayLike = ()) -> Json:
-    return _layer("points", label, x=_numbers(x), y=_numbers(y), sizes=_numbers(sizes))
+def points(
+    x: ArrayLike, y: ArrayLike, label: Words = "", *, sizes: ArrayLike = (), marker: str = "auto"
+) -> Json:
+    return _layer(
+        "points", label, x=_numbers(x), y=_numbers(y), sizes=_numbers(sizes), marker=marker
+    )
 
 
-def line(x: ArrayLike, y: ArrayLike, label: Words = "") -> Json:
-    return _layer("line", label, x=_numbers(x), y=_numbers(y))
+def line(x: ArrayLike, y: ArrayLike, label: Words = "", *, markers: bool = True) -> Json:
+    return _layer("line", label, x=_numbers(x), y=_numbers(y), marker="auto" if markers else "none")
 
 
 def bars(names: Sequence[object], heights: ArrayLike, label: Words = "") -> Json:
@@ -52,11 +60,17 @@ def bars(names: Sequence[object], heights: ArrayLike, label: Words = "") -> Json
 
 
 def heatmap(
-    values: ArrayLike, label: Words = "", *, x: Edges | None = None, y: Edges | None = None
+    values: ArrayLike,
+    label: Words = "",
+    *,
+    x: Edges | None = None,
+    y: Edges | None = None,
+    wrong: ArrayLike = (),
 ) -> Json:
     """A matrix with row 0 at the top, or with `x` and `y` a field whose row 0 lies at `y[0]`."""
     rows = [_numbers(row) for row in np.asarray(values, float)]
-    return _layer("heatmap", label, values=rows, x=_numbers(x or ()), y=_numbers(y or ()))
+    edges = {"x": _numbers(x or ()), "y": _numbers(y or ())}
+    return _layer("heatmap", label, values=rows, **edges, wrong=np.argwhere(wrong).tolist())
 
 
 def _layer(kind: str, label: Words, **data: object) -> Json:

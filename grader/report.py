@@ -4,6 +4,7 @@ import tomllib
 from collections import defaultdict
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from pydantic import Field
 
@@ -17,6 +18,7 @@ from grader.verdict import Call, CheckStatus, Evidence, Message, Place, Run, Sta
 class Example(Call):
     difference: str = Field(description="What went wrong on this input, as plain text.")
     line: int | None = None
+    what: str = Field("", description="What `expected` and `actual` are, if not the result.")
 
 
 class Check(Model):
@@ -60,6 +62,8 @@ class RunCall(Call):
     right: bool | None
     difference: str | None
     line: int | None
+    what: str
+    output: str = Field(description="The start of what this example printed.")
 
 
 class RunReport(Model):
@@ -80,7 +84,14 @@ def catalogue() -> dict[str, Text]:
 
 def say(message: Message, language: Language) -> str:
     template = pick(catalogue().get(message.code or "", {}), language)
-    ours = template.format_map(defaultdict(str, message.params))
+    # A check with words of its own may be comparing something other than what was returned.
+    noun = pick(
+        message.what or catalogue()["noun-value" if message.text else "noun-result"], language
+    )
+    capital = "İ" if language == "tr" and noun.startswith("i") else noun[:1].upper()
+    ours = template.format_map(
+        defaultdict(str, message.params, result=noun, Result=capital + noun[1:])
+    )
     return f"{pick(message.text, language)} {ours}".strip()
 
 
@@ -95,7 +106,7 @@ def explain(verdict: Verdict, exercise: Exercise, language: Language) -> Report:
     def example(evidence: Evidence | None) -> Example | None:
         if evidence is None:
             return None
-        return Example(**dict(evidence, difference=say(evidence.difference, language)))
+        return Example(**dict(evidence) | _worded(evidence.difference, language))
 
     checks = [
         Check(
@@ -143,15 +154,30 @@ def explain(verdict: Verdict, exercise: Exercise, language: Language) -> Report:
 
 def explain_run(run: Run, exercise: Exercise, language: Language) -> RunReport:
     report = explain(run, exercise, language)
-    calls = [
-        RunCall(**dict(call, difference=call.difference and say(call.difference, language)))
-        for call in run.calls
-    ]
+    calls = [RunCall(**dict(call) | _worded(call.difference, language)) for call in run.calls]
     shared = {name: value for name, value in report if name in RunReport.model_fields}
-    if run.passed:
-        code = "summary-examples" if run.checks else "summary-ran"
-        shared["summary"] = say(Message(code=code), language)
+    shared["summary"] = say(_run_summary(run), language)
     return RunReport(**shared, calls=calls)
+
+
+def _worded(difference: Message | None, language: Language) -> dict[str, Any]:
+    if difference is None:
+        return {"difference": None, "what": ""}
+    return {"difference": say(difference, language), "what": pick(difference.what, language)}
+
+
+def _run_summary(run: Run) -> Message:
+    if run.passed:
+        return Message(code="summary-examples" if run.checks else "summary-ran")
+    if run.status == "error" and run.calls and not run.checks:
+        return Message(code="summary-call")
+    right = [call.right for call in run.calls]
+    if run.status != "failed" or False not in right:
+        return _summary(run)
+    params = {"right": str(right.count(True)), "all": str(len(right))}
+    return Message(
+        code="summary-some-examples" if any(right) else "summary-no-example", params=params
+    )
 
 
 def _summary(verdict: Verdict) -> Message:

@@ -18,6 +18,7 @@ class Message(Model):
     code: str | None = None
     params: dict[str, str] = {}
     text: Text = {}
+    what: Text = Field({}, description="What the compared values are, if not the result.")
 
 
 class Value(Model):
@@ -116,6 +117,7 @@ class Tried(Call):
     right: bool | None = Field(None, description="null for a call that the learner typed.")
     difference: Message | None = None
     line: int | None = None
+    output: str = ""
 
 
 class Run(Verdict):

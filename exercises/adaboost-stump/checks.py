@@ -24,6 +24,7 @@ def has_least_error(stump, X, y, weights):
         least,
         f"Your stump {yours} does not have the least weighted error.",
         tr=f"Döndürdüğün {yours} kütüğünün ağırlıklı hatası en küçük değil.",
+        what=("weighted error", "ağırlıklı hata"),
     )
 
 

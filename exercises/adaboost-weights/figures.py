@@ -82,9 +82,9 @@ def before_and_after(solution, reference):
     labels = np.array([1, 1, -1, -1, 1]), np.array([-1, 1, -1, 1, 1])
     names = [f"{i} {'✓' if right else '✗'}" for i, right in enumerate(np.equal(*labels))]
     return plot(
-        bars(names, reference.update_weights(weights, *labels)[1], ("Right", "Doğrusu")),
-        bars(names, solution.update_weights(weights, *labels)[1], ("Yours", "Seninki")),
         bars(names, weights, ("Before", "Önceki")),
+        bars(names, reference.update_weights(weights, *labels)[1], ("Expected", "Beklenen")),
+        bars(names, solution.update_weights(weights, *labels)[1], ("Yours", "Seninki")),
         x_label=("Sample (✗: misclassified)", "Örnek (✗: yanlış sınıflandırılan)"),
         y_label=("Weight", "Ağırlık"),
     )

@@ -14,7 +14,9 @@ def make_rings():
     return X, np.repeat([-1, 1], 100)
 
 
-@figure("Your ensemble on the rings, round by round", tr="Halkalar üzerinde topluluğun, tur tur")
+@figure(
+    "Your ensemble on the rings, round by round", tr="Modelin halkaları her turda nasıl ayırıyor"
+)
 def rounds(solution):
     X, y = make_rings()
     model = solution.adaboost_fit(X, y, 20)
@@ -28,7 +30,9 @@ def rounds(solution):
         weights = np.exp(margins.min() - margins)
         sizes = np.maximum(weights / weights.mean(), 0.01).round(2)
         yield plot(
-            heatmap(regions, x=(-EDGE, EDGE), y=(-EDGE, EDGE)),
+            heatmap(
+                regions, ("Your prediction", "Senin tahminin"), x=(-EDGE, EDGE), y=(-EDGE, EDGE)
+            ),
             points(*X[y < 0].round(2).T, ("Inner ring, -1", "İç halka, -1"), sizes=sizes[y < 0]),
             points(*X[y > 0].round(2).T, ("Outer ring, +1", "Dış halka, +1"), sizes=sizes[y > 0]),
             x_label="X[:, 0]",
@@ -40,6 +44,7 @@ def rounds(solution):
                 "kütüklerine ve alpha'larına göre sonraki turda alacağı ağırlığı gösterir.",
             ),
             same_scale=True,
+            step=(f"Round {count}", f"{count}. tur"),
         )
 
 
@@ -53,19 +58,20 @@ def cross_validated(booster):
     return right / 200
 
 
-@figure("Your cross-validated accuracy", tr="Çapraz doğrulamadaki doğruluğun")
+@figure("Your cross-validated accuracy", tr="Modelinin çapraz doğrulama sonuçları")
 def accuracy(solution, reference):
     yours = cross_validated(solution)
-    listed = "; ".join(f"{size}: {score:.3f}" for size, score in zip(SIZES, yours, strict=True))
+    final = 100 * yours[-1]
     return plot(
-        line(SIZES, cross_validated(reference), ("Reference", "Örnek çözüm")),
+        line(SIZES, cross_validated(reference), ("Expected", "Beklenen")),
         line(SIZES, yours, ("Yours", "Seninki")),
         x_label=("Number of stumps", "Kütük sayısı"),
         y_label=("5-fold accuracy", "5 katlı doğruluk"),
         caption=(
-            f"Yours, by number of stumps: {listed}. Right answers differ a little, since they "
-            "place thresholds and break ties differently.",
-            f"Kütük sayısına göre sonuçların: {listed.replace('.', ',')}. Eşiğin yeri ve "
-            "eşitlikte seçilen kütük değişebildiği için doğru çözümler de biraz farklı çıkar.",
+            f"With {SIZES[-1]} stumps, yours gets {final:.1f}% of the points right. Correct "
+            "solutions differ a little, since they place thresholds and break ties differently.",
+            f"{SIZES[-1]} kütükle modelin noktaların %{final:.1f}".replace(".", ",")
+            + " kadarını doğru bildi. Eşiğin yeri ve eşitlikte seçilen kütük değişebildiği için "
+            "doğru çözümler de biraz farklı çıkar.",
         ),
     )

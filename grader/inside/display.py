@@ -33,7 +33,7 @@ def evidence(session: Session, case: Case) -> Json:
     failure, reply = case.failure, case.reply
     assert failure
     shown = call(session, case)
-    shown["difference"] = message(failure.difference, failure.text)
+    shown["difference"] = {**message(failure.difference, failure.text), "what": failure.what}
     shown["line"] = reply.error.line if reply.error else reply.line
     if failure.values is None:
         shown["actual"] = value(reply.value)

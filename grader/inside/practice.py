@@ -1,15 +1,18 @@
 """Runs code without grading it: on the shown inputs, or on a call that the learner typed."""
 
-from itertools import chain
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from grader.inside import display
+from grader.inside.difference import Difference
 from grader.inside.display import Json
 from grader.inside.grade import Grading
 from grader.inside.session import Case, describe_raised
-from sandbox.inside.remote import Ended, Remote
+from sandbox.inside.remote import Ended, Raised, Remote
 
 MOST_CALLS = 30
+CALL_OUTPUT_BYTES = 2000
 
 
 def run(job: dict[str, Any], remote: Remote) -> bytes:
@@ -19,10 +22,29 @@ def run(job: dict[str, Any], remote: Remote) -> bytes:
     if job["call"] is not None:
         return display.to_json(_own_call(grading, job["call"]))
     verdict = grading.verdict()
-    # Steps that only set an object up appear in the calls that follow them.
-    cases = [c for c in chain(*grading.shown_cases.values()) if c.compared or c.failure]
-    calls = [_tried(grading, case) for case in cases[:MOST_CALLS]] if grading.loaded else []
+    calls = list(islice(_examples(grading), MOST_CALLS)) if grading.loaded else []
     return display.to_json({**verdict, "score": 0, "figures_pending": False, "calls": calls})
+
+
+def _examples(grading: Grading) -> Iterator[Json]:
+    """Steps that only set an object up appear, with their prints, in the call that follows."""
+    for cases in grading.shown_cases.values():
+        printed = b""
+        for case in cases:
+            printed += case.reply.output
+            if case.compared or case.failure:
+                output = printed[:CALL_OUTPUT_BYTES].decode(errors="replace")
+                cut = "…" if len(printed) > CALL_OUTPUT_BYTES else ""
+                yield {**_tried(grading, case), "output": output + cut}
+                printed = b""
+
+
+def _describe(error: Raised) -> Difference:
+    """An error that touches no line of the learner's code lies in the typed call itself."""
+    if error.line:
+        return describe_raised(error)
+    code = "call-syntax" if error.kind in ("SyntaxError", "IndentationError") else "call-raised"
+    return Difference(code, {"kind": error.kind, "message": error.message})
 
 
 def _tried(grading: Grading, case: Case) -> Json:
@@ -44,7 +66,7 @@ def _own_call(grading: Grading, call: str) -> Json:
             grading.rules.see_imports(reply, hidden=False)
             tried: Json = {"call": call, "arguments": []}
             if reply.error:
-                tried["difference"] = display.message(describe_raised(reply.error))
+                tried["difference"] = display.message(_describe(reply.error))
                 tried["line"] = reply.error.line
             else:
                 tried["actual"] = display.value(reply.value)

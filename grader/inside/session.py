@@ -54,6 +54,8 @@ class Failed(BaseException):
     values: tuple[Any, Any] | None = None
     """The actual and the expected value, where two were compared."""
     mistake: str | None = None
+    what: dict[str, str] = field(default_factory=dict)
+    """What the two values are, if the check says."""
 
 
 @dataclass

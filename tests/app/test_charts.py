@@ -1,4 +1,5 @@
 import re
+from itertools import chain
 
 import pytest
 from hypothesis import given
@@ -19,7 +20,7 @@ def figure(*frames, same_scale=False, words=""):
 
 
 def chart(*layers, language="en", **options):
-    return lay_out(figure(layers, **options), language)[0]
+    return lay_out(figure(layers, **options), language)[0][0]
 
 
 def html(figure):
@@ -84,7 +85,7 @@ def test_row_zero_is_the_top_of_a_matrix_and_the_bottom_of_a_field(edges, top):
 
 
 def test_frames_share_one_scale():
-    low, high = lay_out(figure([bars(1, 2)], [bars(5, 10)]), "en")
+    (low,), (high,) = lay_out(figure([bars(1, 2)], [bars(5, 10)]), "en")
     assert low.y_ticks == high.y_ticks
     assert texts(low.y_ticks)[-1] == "10"
 
@@ -123,7 +124,22 @@ def layers(draw):
 def test_any_valid_figure_draws_with_ticks_inside_a_box_of_sensible_shape(frames, same_scale):
     drawn = figure(*frames, same_scale=same_scale)
     assert not re.search(r'(?: d|x|y)="[^"]*(nan|inf|\d{6})', html(drawn))
-    for frame in lay_out(drawn, "en"):
+    for frame in chain(*lay_out(drawn, "en")):
         assert 300 <= frame.height <= 1150
         assert len(set(texts(frame.y_ticks))) == len(frame.y_ticks) > 0
         assert all(0 <= tick.y <= 100 for tick in frame.y_ticks)
+
+
+def test_matrices_stand_side_by_side_on_one_colour_scale_with_their_faults_marked():
+    expected = {"kind": "heatmap", "values": [[1, 2]]}
+    yours = {"kind": "heatmap", "values": [[1], [8]], "wrong": [(1, 0)]}
+    ((left, right),) = lay_out(figure([expected, yours]), "en")
+    assert (left.ramp.high, right.ramp.high) == ("8", "8")
+    assert (texts(left.labels), texts(right.labels)) == (["1", "2"], ["1", "8", "✗"])
+    assert path(right, "fault") and not path(left, "fault")
+
+
+def test_landmarks_take_no_colour_from_the_samples():
+    place = {"kind": "points", "x": [0], "y": [0]}
+    drawn = chart({**place, "marker": "ring"}, place)
+    assert [shape.classes for shape in drawn.shapes[1:]] == ["points series-0", "landmark as-ring"]

@@ -85,4 +85,4 @@ def test_every_bundled_tag_has_a_name():
 
 def test_a_visitor_is_led_to_the_first_exercise_and_sees_the_tracks_in_order(visitor):
     first, *listed = slugs(visitor.get("/").text)
-    assert (first, listed) == ("pairwise-distances", ["pairwise-distances", "softmax", "twin"])
+    assert (first, listed) == ("softmax", ["softmax", "pairwise-distances", "twin"])

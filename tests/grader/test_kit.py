@@ -47,7 +47,7 @@ def page(reference):
     [
         ("1", None, []),
         ("2.0", None, []),
-        ("3", "Not the largest. Your result is 3.0, but it should be 5.0.", []),
+        ("3", "Not the largest. Your value is 3.0, but it should be 5.0.", []),
         ("0", "The smallest.", ["argmin"]),
         ("9", "Out of range.", []),
         ("1.5", "Your result should hold whole numbers only.", []),

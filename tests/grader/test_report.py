@@ -134,7 +134,7 @@ def test_only_full_marks_show_as_100_and_only_none_as_0():
 @pytest.mark.parametrize("code", catalogue())
 def test_a_message_says_the_same_things_in_both_languages(code):
     english, turkish = (
-        {name for _, name, _, _ in Formatter().parse(catalogue()[code][language]) if name}
+        {name.lower() for _, name, _, _ in Formatter().parse(catalogue()[code][language]) if name}
         for language in ("en", "tr")
     )
     assert english == turkish

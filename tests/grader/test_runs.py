@@ -1,6 +1,6 @@
 import pytest
 
-from grader.exercise import Exercise
+from grader.exercise import Exercise, bundled
 from grader.groups import recognised
 from grader.report import explain_run
 
@@ -18,6 +18,15 @@ def test_a_run_shows_each_example_and_names_the_mistake(run):
     assert [call.right for call in report.calls] == [True] * 9 + [False]
     assert report.calls[0].actual.rows[0] == ["0.268941", "0.731059"]
     assert [mistake.id for mistake in report.mistakes] == ["global-max"]
+    assert report.summary == "Not yet: right on 9 of 10 examples."
+
+
+def test_each_example_comes_with_its_own_prints(grader, softmax):
+    code = softmax.files["solution.py"].replace(
+        "    shift =", "    print(logits.shape)\n    shift ="
+    )
+    calls = explain_run(grader.run(softmax, code), softmax, "en").calls
+    assert [call.output for call in calls] == [f"{tuple(call.actual.shape)}\n" for call in calls]
 
 
 def test_a_run_never_meets_a_hidden_input_or_earns_a_mark(grader, softmax):
@@ -37,7 +46,11 @@ def test_a_typed_call_shows_prints_and_its_value(run):
 
 @pytest.mark.parametrize(
     ("call", "told", "line"),
-    [("softmax(3)", "AttributeError", 5), ("softmax(", "SyntaxError", None)],
+    [
+        ("softmax(3)", "Your code raised AttributeError", 5),
+        ("softmax(", "the call that you typed. SyntaxError", None),
+        ("softmax(y)", "The call that you typed raised NameError", None),
+    ],
 )
 def test_a_typed_call_that_raises_says_where(run, call, told, line):
     (tried,) = run(call=call).calls
@@ -69,3 +82,16 @@ def test_unrecognised_answers_group_by_behaviour_and_a_group_can_be_named(grader
     for verdict in (recognised(first, later), graded(spellings[1], later)):
         (finding,) = verdict.mistakes
         assert (finding.id, bool(finding.evidence)) == ("not-normalized", True)
+
+
+def test_values_that_a_check_names_are_not_called_the_result(grader):
+    stump = Exercise.from_folder(bundled()["adaboost-stump"])
+    result = grader.run(stump, stump.files["mistakes/ignores-weights.py"])
+    for language, said in [("en", "Your weighted error is 0."), ("tr", ". Ağırlıklı hata 0.")]:
+        assert said in explain_run(result, stump, language).mistakes[0].example.difference
+
+
+def test_the_outline_of_a_call_shows_how_to_use_a_class(softmax):
+    standardizer = Exercise.from_folder(bundled()["standardizer"])
+    assert standardizer.call_outline == "s = Standardizer(); s.fit(…); s.transform(…)"
+    assert softmax.call_outline == "softmax(…)"

@@ -54,6 +54,10 @@ class Cells:
             began = runs
         return paths
 
+    def outline(self, cells: list[tuple[int, int]]) -> str:
+        xs, ys = self.xs, self.ys
+        return "".join(rectangle(xs[j], ys[i], xs[j + 1], ys[i + 1]) for i, j in cells)
+
     def border(self) -> str:
         """The line between negative cells and the rest, which colour alone should not carry."""
         signs = [[(shade or 0) < 0 for shade in row] for row in self.shades]

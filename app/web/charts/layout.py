@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 from app.web.charts import marks
-from app.web.charts.axes import WIDTH, Axis, number, tick_labels
+from app.web.charts.axes import MINUS, WIDTH, Axis, number, tick_labels
 from app.web.charts.description import describe
 from app.web.charts.heat import SHADES, Cells, Shade
-from app.web.charts.scales import Scale, matrix_shape, names, of_kind, scales
+from app.web.charts.scales import Scale, matrix_shape, names, of_kind, panels, scales
 from grader.figures import Figure, Layer, Plot
 from grader.text import Language
 
@@ -36,10 +36,11 @@ class Label:
 
 @dataclass(frozen=True)
 class Key:
-    """An entry of the legend, whose shapes fill a box of 72 by 40."""
+    """An entry of the legend."""
 
     text: str
     shapes: list[Shape]
+    view_box: str = "0 0 72 40"
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,19 @@ class Ramp:
     shades: list[str]
 
 
-def lay_out(figure: Figure[str], language: Language) -> list["Chart"]:
-    frames = zip(figure.frames, scales(figure.frames), strict=True)
-    return [Chart(plot, scale, language) for plot, scale in frames]
+def lay_out(figure: Figure[str], language: Language) -> list[list["Chart"]]:
+    """Each frame's panels. Most frames have one."""
+    frames = [panels(plot) for plot in figure.frames]
+    scale = iter(scales([plot for frame in frames for plot in frame]))
+    return [
+        [Chart(plot, next(scale), language, small=len(frame) > 1) for plot in frame]
+        for frame in frames
+    ]
 
 
 class Chart:
-    def __init__(self, plot: Plot[str], scale: Scale, language: Language) -> None:
+    def __init__(self, plot: Plot[str], scale: Scale, language: Language, small: bool) -> None:
+        self._small = small
         self._scale, self._box, self._language = scale, scale.box, language
         self.plot = plot
         self.width, self.height = WIDTH, scale.box.height
@@ -75,7 +82,9 @@ class Chart:
         self._add_axes()
         for layer in of_kind(plot.layers, "heatmap"):
             self._add_heat_map(layer)
-        coloured = [layer for layer in plot.layers if layer.kind != "heatmap"]
+        drawn = [layer for layer in plot.layers if layer.kind != "heatmap"]
+        landmarks = [layer for layer in of_kind(drawn, "points") if layer.marker != "auto"]
+        coloured = [layer for layer in drawn if layer not in landmarks]
         for series, layer in enumerate(coloured):
             add = {"points": self._add_points, "line": self._add_line, "bars": self._add_bars}
             sample = add[layer.kind](layer, series)
@@ -84,6 +93,8 @@ class Chart:
             self.has_missing |= lost
             if layer.label:
                 self.keys.append(Key(f"{layer.label} {MISSING}" if lost else layer.label, sample))
+        for layer in landmarks:
+            self._add_landmarks(layer)
 
     def _add_axes(self) -> None:
         box, under_bars = self._box, names(self.plot)
@@ -117,10 +128,17 @@ class Chart:
         )
         return [Shape(classes, marks.marker(series, 52, 20, 13))]
 
+    def _add_landmarks(self, layer: Layer[str]) -> None:
+        classes = f"landmark as-{layer.marker}"
+        self.shapes.append(Shape(classes, marks.points(layer, 0, self._box, self._scale.sizing)))
+        if layer.label and layer.x:
+            sample = Shape(classes, marks.landmark(layer.marker, 0, 0))
+            self.keys.append(Key(layer.label, [sample], "-86 -34 122 68"))
+
     def _add_line(self, layer: Layer[str], series: int) -> list[Shape]:
         parts = marks.stretches(layer, self._box)
         curve, dots = f"curve series-{series}", f"points series-{series}"
-        markers = marks.line_markers(parts, series)
+        markers = marks.line_markers(parts, series) if layer.marker == "auto" else ""
         self.shapes += [Shape(curve, marks.line(parts)), Shape(dots, markers)]
         sample = marks.marker(series, 36, 20, 10) if markers else ""
         return [Shape(curve, "M0 20H72"), Shape(dots, sample)]
@@ -156,21 +174,37 @@ class Chart:
         if None in paths:
             sample = Shape("texture-3", marks.rectangle(28, 2, 70, 38))
             self.keys.append(Key("NaN, ∞", [sample]))
-        if not layer.x and len(cells.xs) <= MOST_VALUES + 1 and len(cells.ys) <= 13:
+        most = MOST_VALUES // 2 if self._small else MOST_VALUES
+        if not layer.x and len(cells.xs) <= most + 1 and len(cells.ys) <= 13:
             self._write_values(layer, cells)
         else:
             self.shapes.append(Shape("border", cells.border()))
+        self.shapes += [Shape(style, cells.outline(layer.wrong)) for style in ("halo", "fault")]
+        self._add_colour_key(layer, tone)
+
+    def _add_colour_key(self, layer: Layer[str], tone: str) -> None:
+        shading = self._scale.shading
+        text = self.plot.colour_label or ("" if self._small else layer.label)
+        if layer.x and {value for row in layer.values for value in row} <= {-1, 1}:
+            # Two classes, with nothing in between for a ramp to show.
+            for value, name in ((-1, f"{MINUS}1"), (1, "+1")):
+                patch = Shape(_heat(tone, shading.shade(value)), marks.rectangle(28, 2, 70, 38))
+                self.keys.append(Key(f"{text}: {name}" if text else name, [patch]))
+            return
         low, high = (number(end, self._language, 3) for end in (shading.low, shading.high))
-        self.ramp = Ramp(layer.label, low, high, [_heat(tone, s) for s in shading.shades])
+        self.ramp = Ramp(text, low, high, [_heat(tone, s) for s in shading.shades])
 
     def _write_values(self, layer: Layer[str], cells: Cells) -> None:
-        digits = 3 if len(cells.xs) <= 6 else 2
+        digits = 3 if len(cells.xs) <= (4 if self._small else 6) else 2
+        wrong = set(layer.wrong)
         for i, row in enumerate(layer.values):
             for j, value in enumerate(row):
                 text = MISSING if value is None else number(value, self._language, digits)
                 x, y = sum(cells.xs[j : j + 2]) / 2, sum(cells.ys[i : i + 2]) / 2
                 deep = abs(cells.shades[i][j] or 0) > 0.7 * SHADES and len(self.plot.layers) == 1
                 self._label(text, x, y, "cell deep" if deep else "cell")
+                if (i, j) in wrong and value is not None:
+                    self._label(MISSING, cells.xs[j + 1], cells.ys[i], "corner")
 
     def _label(self, text: str, x: float, y: float, classes: str) -> None:
         self.labels.append(Label(text, _percent(x / WIDTH), _percent(y / self.height), classes))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from app.web.charts.axes import Box, finite
-from grader.figures import Layer
+from grader.figures import Layer, Marker
 
 BARS_SHARE = 0.76
 """How much of the room for a name its bars fill."""
@@ -50,6 +50,20 @@ def marker(series: int, x: int, y: int, radius: float) -> str:
             return f"M{x} {y - r}l{r} {r} {-r} {r} {-r} {-r}z"
 
 
+def landmark(shape: Marker, x: int, y: int) -> str:
+    """Larger than a sample. A star fits inside a ring, to show that two places agree."""
+    match shape:
+        case "ring":
+            return f"M{x} {y - 30}a30 30 0 1 0 .1 0z"
+        case "box":
+            return rectangle(x - 18, y - 18, x + 18, y + 18)
+        case "star":
+            return f"M{x} {y - 24}l6 16 17 1-13 10 4 16-14-9-14 9 4-16-13-10 17-1z"
+        case "cross":
+            return f"M{x - 26} {y - 26}l52 52m0-52l-52 52"
+    return ""
+
+
 def rectangle(left: int, top: int, right: int, bottom: int) -> str:
     return f"M{left} {top}H{right}V{bottom}H{left}z"
 
@@ -58,6 +72,8 @@ def points(layer: Layer[str], series: int, box: Box, sizing: Sizing) -> str:
     radii = [*map(sizing.radius, layer.sizes)] or [sizing.usual_radius] * len(layer.x)
     return "".join(
         marker(series, box.across(x), box.down(y), radius)
+        if layer.marker == "auto"
+        else landmark(layer.marker, box.across(x), box.down(y))
         for x, y, radius in zip(layer.x, layer.y, radii, strict=True)
         if x is not None and y is not None
     )

@@ -25,7 +25,14 @@ def scales(frames: list[Plot[str]]) -> list[Scale]:
     for frame in frames:
         groups[_axes_of(frame)].append(frame)
     shared = {axes: _scale(group) for axes, group in groups.items()}
-    return [_with_own_names(shared[_axes_of(frame)], frame) for frame in frames]
+    return [_fitted(shared[_axes_of(frame)], frame) for frame in frames]
+
+
+def panels(plot: Plot[str]) -> list[Plot[str]]:
+    """Matrices would hide each other, so each gets axes of its own."""
+    if all(layer.kind == "heatmap" and not layer.x for layer in plot.layers):
+        return [plot.model_copy(update={"layers": [layer]}) for layer in plot.layers]
+    return [plot]
 
 
 def names(plot: Plot[str]) -> list[str]:
@@ -43,10 +50,13 @@ def of_kind(layers: list[Layer[str]], kind: str) -> list[Layer[str]]:
 
 
 def _axes_of(plot: Plot[str]) -> object:
-    return plot.x_label, plot.y_label, plot.same_scale, bool(names(plot)), matrix_shape(plot)
+    return plot.x_label, plot.y_label, plot.same_scale, bool(names(plot)), not matrix_shape(plot)
 
 
-def _with_own_names(scale: Scale, plot: Plot[str]) -> Scale:
+def _fitted(scale: Scale, plot: Plot[str]) -> Scale:
+    """Matrices share their colours and bars their heights, however many each has."""
+    if matrix_shape(plot):
+        return replace(scale, box=_box(plot, plot.layers))
     if not names(plot):
         return scale
     return replace(scale, box=replace(scale.box, x=Axis.counting(len(names(plot)))))

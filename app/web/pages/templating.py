@@ -1,6 +1,7 @@
 """Jinja, set up once for each language."""
 
 from functools import cache, lru_cache, partial
+from textwrap import dedent
 
 from babel.numbers import format_percent
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -57,4 +58,6 @@ def excerpt(code: str, line: int) -> list[tuple[int, Markup]]:
     first = max(line - 2, 1)
     # Only these lines are lexed: a whole source of 128 KiB would take seconds.
     lines = [text[:300] for text in code.rstrip().split("\n")[first - 1 : line + 2]]
+    # The indentation that they share would take half of a phone's width.
+    lines = dedent("\n".join(lines)).split("\n") if lines else []
     return [(n, Markup(markup.highlight(text).rstrip("\n"))) for n, text in enumerate(lines, first)]

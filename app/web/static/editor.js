@@ -39,15 +39,16 @@ const typeOverSelection = cm.EditorView.domEventHandlers({
 
 export function createEditor(box, { code, nonce, onChange, shortcuts }) {
   const keys = Object.entries(shortcuts).map(([key, act]) => ({ key, run: () => (act(), true) }));
+  const label = box.labels[0];
+  const description = box.getAttribute("aria-describedby") ?? "keys";
   const view = new cm.EditorView({
     doc: code,
     parent: box.parentElement,
     extensions: [
       cm.EditorView.cspNonce.of(nonce),
       cm.EditorView.contentAttributes.of({
-        "aria-labelledby": "code-label", "aria-describedby": "keys", tabindex: "0",
+        "aria-labelledby": label.id, "aria-describedby": description, tabindex: "0",
       }),
-      cm.EditorView.lineWrapping,
       cm.EditorView.updateListener.of((update) => {
         if (!update.docChanged) return;
         box.value = update.state.doc.toString();
@@ -73,7 +74,6 @@ export function createEditor(box, { code, nonce, onChange, shortcuts }) {
   });
   box.value = code;
   box.hidden = true;
-  const label = box.labels[0];
   label.removeAttribute("for");
   label.addEventListener("click", () => view.focus());
 

@@ -13,7 +13,7 @@ function addPlayer(player) {
     const frame = frames[number - 1];
     for (const other of frames) other.hidden = other !== frame;
     slider.value = number;
-    position.textContent = `${number} / ${frames.length}`;
+    position.textContent = frame.dataset.step || `${number} / ${frames.length}`;
     const words = [frame.dataset.position, frame.querySelector(".caption")?.textContent];
     slider.setAttribute("aria-valuetext", words.filter(Boolean).join(": "));
   };
