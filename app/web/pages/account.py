@@ -1,6 +1,5 @@
 """One's own name, preferences and password."""
 
-from operator import itemgetter
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
@@ -13,6 +12,7 @@ from app.web.dependencies import TheService
 from app.web.pages.page import LANGUAGE_COOKIE, Page, ThisPage
 from app.web.pages.sign_in import Field, Reader, signed_in
 from app.web.security import redirect
+from app.web.zones import zone_choices
 from grader.text import Language
 
 router = APIRouter()
@@ -76,14 +76,8 @@ def _account_of(person: Person) -> Account:
 def _profile_form(
     page: Page, shown: Person, refusal: Refusal | None = None, saved: str = ""
 ) -> Response:
-    zones = sorted(((zone, _city_first(zone)) for zone in profile.zone_names()), key=itemgetter(1))
+    zones = zone_choices(page.language, shown.time_zone)
     return page.render("account.html", refusal, shown=shown, zones=zones, saved=saved, now=now())
-
-
-def _city_first(zone: str) -> str:
-    """So that typing a city's name finds it in the list."""
-    region, _, city = zone.replace("_", " ").rpartition("/")
-    return f"{city} ({region})" if region else city
 
 
 def _password_form(page: Page, refusal: Refusal | None = None) -> Response:
