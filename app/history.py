@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from app import submissions
+from app.board import feedback
 from app.catalogue import Catalogue
 from app.models.submissions import Submission
 from grader.text import Text
@@ -42,7 +43,7 @@ def attempts(
     rows = session.scalars(theirs.offset(count - newest).limit(PAGE_SIZE + 1)).all()
     page: list[Attempt] = []
     for row, earlier in zip_longest(rows[:PAGE_SIZE], rows[1:]):
-        known = catalogue.version(session, row.version_id).exercise.mistakes
+        known = feedback.version_for(session, catalogue, row).exercise.mistakes
         mistakes = [known[found.id].title for found in row.verdict.mistakes] if row.verdict else []
         changes = compare(earlier.code, row.code) if earlier else None
         page.append(Attempt(newest - len(page), row, mistakes, changes))

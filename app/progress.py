@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from app.board import feedback
 from app.catalogue import Catalogue
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.named_mistakes import NamedMistake
@@ -88,10 +89,10 @@ def misconceptions(
         .join(ExerciseVersion)
         .join(ExerciseEntry)
         .where(Submission.person_id == person_id)
-        .order_by(Submission.created_at.desc())
     ).all()
+    made = [*rows, *feedback.made_by(session, person_id)]
     slips_by_id: dict[str, list[_Slip]] = {}
-    for id, slug, *submission in rows:
+    for id, slug, *submission in sorted(made, key=lambda row: row[-1], reverse=True):
         if slug in offered:
             slips_by_id.setdefault(id, []).append(_Slip(offered[slug], *submission))
 
@@ -100,11 +101,12 @@ def misconceptions(
         last, unmended = slips[0], [slip for slip in slips if not _is_mended(slip, standing)]
         made_in = list({slip.exercise.slug: slip.exercise for slip in slips}.values())
         practice = unmended[0].exercise if unmended else _elsewhere(id, made_in, standing, course)
+        shown = session.get_one(Submission, last.submission_id)
         found.append(
             Misconception(
                 id=id,
                 # The current version may no longer know this mistake.
-                title=catalogue.version(session, last.version_id).exercise.mistakes[id].title,
+                title=feedback.version_for(session, catalogue, shown).exercise.mistakes[id].title,
                 times=len(slips),
                 made_in=made_in,
                 last_made_at=last.made_at,

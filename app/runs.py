@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from app.access import actor_with_id
 from app.accounts.throttle import Limit
+from app.board import feedback
 from app.catalogue import Version
 from app.errors import N_, Refusal
 from app.jobs import Context, job
@@ -54,8 +55,12 @@ async def run(
         service.dispatcher.enqueue(session, carry_out_run, id, RANK)
         return version
 
-    def collect(session: Session) -> str | None:
-        return session.scalar(delete(RunRequest).filter_by(id=id).returning(RunRequest.result))
+    def collect(session: Session) -> tuple[Run, Version] | None:
+        stored = session.scalar(delete(RunRequest).filter_by(id=id).returning(RunRequest.result))
+        if stored is None:
+            return None
+        tried = Run.model_validate_json(stored)
+        return feedback.for_run(session, service.catalogue, person_id, tried, version)
 
     version = await service.database.write_in_turn(admit)
     finished = select(RunRequest.id).where(RunRequest.id == id, RunRequest.result.is_not(None))
@@ -63,7 +68,7 @@ async def run(
     result = await service.database.write_in_turn(collect)
     if result is None:
         raise Refusal(503, "busy", N_("The grader is busy. Run it again in a moment."))
-    return Run.model_validate_json(result), version
+    return result
 
 
 def _check_unfinished(session: Session, person_id: int) -> None:

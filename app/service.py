@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from app import submissions
 from app.access import actor_with_id
+from app.board import feedback
 from app.catalogue import Catalogue, Version, offer
 from app.database import Database
 from app.dispatcher import LocalDispatcher
@@ -63,7 +64,7 @@ class Service:
 
         def load(session: Session) -> Submission:
             submission = submissions.find(session, id, owner)
-            found.append((submission, self.catalogue.version(session, submission.version_id)))
+            found.append((submission, feedback.version_for(session, self.catalogue, submission)))
             return submission
 
         await self.dispatcher.wait(grade, id, lambda session: load(session).verdict, wait_seconds)

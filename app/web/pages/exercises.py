@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from app import drafts, history, solutions, submissions
 from app.access import Actor, actor_of
 from app.assignments import terms
+from app.board import feedback
 from app.catalogue import Version, by_track
 from app.errors import N_, Refusal
 from app.models.base import now
@@ -104,7 +105,7 @@ def workspace(
         solution = solutions.opened_to(session, service.catalogue, page.person.id, exercise)
         tasks = terms.for_exercise(session, page.person.id, now(), exercise.slug)
     if shown and shown.verdict:
-        graded_by = service.catalogue.version(session, shown.version_id)
+        graded_by = feedback.version_for(session, service.catalogue, shown)
         report = explain(shown.verdict, graded_by.exercise, page.language)
     if report and report.passed:
         listing = service.catalogue.listing(session, viewer=viewer_of(page))

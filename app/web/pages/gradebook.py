@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from app import grades, spreadsheets
 from app.access import MAX_ID, InCourse
+from app.board import feedback
 from app.errors import Refusal
 from app.gradebook import grid, overrides, work
 from app.gradebook.exports import CsvFormat
@@ -169,9 +170,10 @@ def _result(
 ) -> dict[str, object]:
     earlier = work.earlier_results(session, submission.id)
     old = next((result for regrade, result in earlier if regrade.id == before), None)
+    version = feedback.version_for(session, service.catalogue, submission)
     verdict = old.before if old else submission.verdict
-    version_id = (old and old.old_version_id) or submission.version_id
-    version = service.catalogue.version(session, version_id)
+    if old and old.old_version_id:
+        version = service.catalogue.version(session, old.old_version_id)
     # Only the learner's own page may wait for figures.
     verdict = verdict and verdict.model_copy(update={"figures_pending": False})
     return {
