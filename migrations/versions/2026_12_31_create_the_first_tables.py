@@ -410,13 +410,6 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("submissions", schema=None) as batch_op:
         batch_op.create_index(
-            "ix_our_faults",
-            ["task_id"],
-            unique=False,
-            sqlite_where=sa.text("status = 'internal'"),
-            postgresql_where=sa.text("status = 'internal'"),
-        )
-        batch_op.create_index(
             batch_op.f("ix_submissions_figures_pending"), ["figures_pending"], unique=False
         )
         batch_op.create_index(
