@@ -71,7 +71,8 @@ def upload(
     kept = _named_groups_lacking(draft.files, files)
     if draft.is_edited and not overwrite and draft.files != files | kept:
         message = N_(
-            "The draft of %(name)s has unpublished edits. Export it first, or choose to overwrite it."
+            "The draft of %(name)s has unpublished edits. "
+            "Export it first, or choose to overwrite it."
         )
         raise Refusal(409, "unpublished-edits", message, name=draft.name)
     save(draft, files | kept)

@@ -10,7 +10,7 @@ from grader.text import normalize
 
 Files = dict[str, str]
 
-# The text goes into the database with each version, and its code into the sandbox with each grading.
+# The text goes into the database with each version, and its code into the sandbox.
 MAX_FILES = 300
 MAX_FILE_BYTES = MAX_SOURCE_BYTES
 MAX_TEXT_BYTES = 512 * 1024

@@ -1,0 +1,185 @@
+"""Proves a snapshot of a draft in the sandbox and, if it is sound, makes it the current version."""
+
+import logging
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+from typing import Any, cast
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from app import catalogue
+from app.authoring import drafts
+from app.authoring.folder import Files
+from app.drawing import draw_pages
+from app.errors import N_, Refusal
+from app.jobs import Context, Dispatcher, job
+from app.models.authoring import UNFINISHED, ExerciseDraft, Publication, PublicationState
+from app.models.exercises import ExerciseEntry, ExerciseVersion
+from grader.exercise import Exercise, ExerciseError
+from grader.grading import Grader
+from grader.proof import SEEDS, Proof, prove
+from grader.verdict import Verdict
+from sandbox.errors import SandboxFault
+
+MAX_TRIES = 2
+_FILE = re.compile(r"[^\s:,]+\.(py|md|toml)\b")
+_UNFINISHED = Publication.state.in_(UNFINISHED)
+
+log = logging.getLogger(__name__)
+
+
+def start(session: Session, dispatcher: Dispatcher, draft: ExerciseDraft) -> Publication:
+    """One at a time for each draft, so an older snapshot can never land on top of a newer."""
+    for earlier in session.scalars(
+        select(Publication).filter_by(draft_id=draft.id).where(_UNFINISHED)
+    ):
+        if earlier.files == draft.files:
+            return earlier
+        earlier.state, earlier.files = "superseded", {}
+    publication = Publication(draft_id=draft.id, files=draft.files)
+    session.add(publication)
+    session.flush()
+    dispatcher.enqueue(session, publish, publication.id)
+    return publication
+
+
+async def outcome(
+    dispatcher: Dispatcher, course_id: int, slug: str, id: int, wait_seconds: float
+) -> Publication:
+    """The publication as soon as it has ended, or as it is after `wait_seconds`."""
+    found: list[Publication] = []
+
+    def has_ended(session: Session) -> bool:
+        draft = drafts.find(session, course_id, slug)
+        found.extend(session.scalars(select(Publication).filter_by(id=id, draft_id=draft.id)))
+        if not found:
+            raise Refusal(404, "no-such-publication", N_("There is nothing at this address."))
+        return found[-1].state not in UNFINISHED
+
+    await dispatcher.wait(publish, id, has_ended, wait_seconds)
+    return found[-1]
+
+
+def latest(session: Session, draft: ExerciseDraft) -> Publication | None:
+    query = select(Publication).filter_by(draft_id=draft.id).order_by(Publication.id.desc())
+    return session.scalar(query.limit(1))
+
+
+def versions(session: Session, slug: str) -> Sequence[ExerciseVersion]:
+    """Newest first."""
+    query = select(ExerciseVersion).join(ExerciseEntry).where(ExerciseEntry.slug == slug)
+    return session.scalars(query.order_by(ExerciseVersion.id.desc())).all()
+
+
+def current_versions(session: Session, course_id: int) -> dict[str, str]:
+    """Digests by slug."""
+    query = select(ExerciseEntry.slug, ExerciseVersion.digest).join(ExerciseVersion)
+    query = query.where(ExerciseEntry.course_id == course_id, ExerciseVersion.is_current)
+    return {row.slug: row.digest for row in session.execute(query)}
+
+
+def files_of(session: Session, draft: ExerciseDraft, version: str) -> Files:
+    """Those of the version with this digest, or the draft's if it is empty."""
+    if not version:
+        return draft.files
+    for each in versions(session, draft.slug):
+        if each.digest == version:
+            return each.files
+    raise Refusal(404, "no-such-version", N_("There is nothing at this address."))
+
+
+def read(slug: str, files: Files) -> tuple[Exercise | None, list[str]]:
+    """The exercise, or the problems that show without running anything."""
+    try:
+        return Exercise.from_files(slug, files), []
+    except ExerciseError as error:
+        return None, str(error).splitlines()
+    except RecursionError:
+        return None, ["exercise.toml: it, or a mistake's TOML, is nested too deeply"]
+
+
+def file_of(problem: str) -> str | None:
+    """The file that one of a proof's problems names."""
+    match = _FILE.match(problem)
+    return match[0] if match else None
+
+
+def unfinished(session: Session) -> Iterable[int]:
+    return session.scalars(select(Publication.id).where(_UNFINISHED).order_by(Publication.id))
+
+
+@job("spare", pending=unfinished)
+def publish(context: Context, id: str) -> float | None:
+    this = (Publication.id == int(id), _UNFINISHED)
+    with context.database.write() as session:
+        found = session.execute(select(Publication, ExerciseDraft).join(ExerciseDraft).where(*this))
+        if not (row := found.first()):
+            return None
+        publication, draft = row
+        session.execute(update(Publication).where(*this).values(state="proving", percent=0))
+        exercise, problems = read(draft.slug, publication.files)
+
+    def note(**values: object) -> None:
+        with context.database.write() as session:
+            session.execute(update(Publication).where(*this).values(values))
+
+    state: PublicationState
+    try:
+        proof = _prove(context.grader, exercise, note) if exercise else Proof(problems)
+        state = "unsound" if proof.problems else "published"
+    except Exception as error:  # Even a bug must end it, or its author would wait for ever.
+        log.exception("The proof of %s failed", draft.slug)
+        if publication.tries + 1 < MAX_TRIES:
+            note(tries=publication.tries + 1)
+            return 0.2
+        state, proof = "our-fault", Proof([str(error)] if isinstance(error, SandboxFault) else [])
+    with context.database.write() as session:
+        # The draft is locked first, as by everyone. It is gone if it was discarded meanwhile.
+        locked = session.get(ExerciseDraft, draft.id, with_for_update=True)
+        if locked and (ending := session.scalar(select(Publication).where(*this))):
+            if state == "published":
+                _make_version(session, context.dispatcher, locked, ending)
+            ending.state, ending.proof = state, asdict(proof)
+            ending.percent, ending.files = 100, {}
+    return None
+
+
+def _make_version(
+    session: Session, dispatcher: Dispatcher, draft: ExerciseDraft, publication: Publication
+) -> None:
+    # Read again, since a group may have been named during the proof.
+    exercise = Exercise.from_files(draft.slug, publication.files)
+    version = catalogue.make_current(session, exercise, draft.course_id)
+    if version.figures is None:
+        dispatcher.enqueue(session, draw_pages, version.id)
+    publication.version = version.digest
+    if draft.files == publication.files:
+        draft.is_edited = False
+
+
+def _prove(grader: Grader, exercise: Exercise, note: Callable[..., None]) -> Proof:
+    right = 2 + sum(name.startswith("solutions/") for name in exercise.files)
+    wrong = sum(len(mistake.solutions) for mistake in exercise.mistakes.values())
+    return prove(cast(Grader, _Watched(grader, SEEDS * right + wrong, note)), exercise)
+
+
+class _Watched:
+    """The grader, which counts its gradings and does not let our faults pass for the author's."""
+
+    def __init__(self, grader: Grader, gradings: int, note: Callable[..., None]) -> None:
+        self._grader, self._gradings, self._note = grader, gradings, note
+        self._done = 0
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._grader, name)
+
+    def grade(self, exercise: Exercise, code: str, other_seed: int = 0) -> Verdict:
+        # The mutants come first, and count for half.
+        self._note(percent=50 + 50 * self._done // self._gradings)
+        self._done += 1
+        verdict = self._grader.grade(exercise, code, other_seed)
+        if verdict.fault and not file_of(verdict.fault):
+            raise SandboxFault(verdict.fault)
+        return verdict

@@ -1,0 +1,92 @@
+"""`ndkata push`: publishes an exercise's folder in a course."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+import httpx
+
+from app.authoring import archives
+from app.authoring.folder import checked, not_text
+from app.cli.check import _show
+from app.errors import OperatorError
+from grader.proof import Proof
+from grader.text import decode
+
+WAIT_SECONDS = 20
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--url", required=True, help="The site, such as https://ndkata.example.edu.")
+@click.option("--course", type=click.IntRange(1), required=True, help="The id in its address.")
+@click.option("--overwrite", is_flag=True, help="Even if the draft has unpublished edits.")
+@click.pass_context
+def push(context: click.Context, folder: Path, url: str, course: int, overwrite: bool) -> None:
+    """Send the exercise in FOLDER to a course, and publish it if it is sound.
+
+    The API token comes from NDKATA_TOKEN. Exits with 0 if it is published, 1 if it is not sound,
+    and 2 for bad usage, a refusal or a fault of ours.
+    """
+    token = os.environ.get("NDKATA_TOKEN", "").strip()
+    if not (token and token.isascii() and token.isprintable()):
+        raise click.UsageError("Put an API token in NDKATA_TOKEN.")
+    if not url.startswith(("http://", "https://")):
+        raise click.UsageError("--url must start with https:// or http://.")
+    if "exercise.toml" not in (files := _read(folder)):
+        raise click.UsageError(f"{folder} is not an exercise: it has no exercise.toml.")
+    site, path = url.rstrip("/"), f"/courses/{course}/exercises"
+    api = f"{site}/api/v1{path}"
+    headers = {"Authorization": f"Bearer {token}"}
+    with httpx.Client(headers=headers, timeout=3 * WAIT_SECONDS) as client:
+        content, name = archives.pack("exercise", files), folder.resolve().name
+        draft = _ask(client, "POST", f"{api}/uploads", content, name=name, overwrite=overwrite)
+        for kept in draft["kept"]:
+            click.echo(f"Kept {kept}, which explains a group named on the board.", err=True)
+        publications = f"{api}/{draft['slug']}/publications"
+        outcome = _ask(client, "POST", publications)
+        while outcome["state"] in ("queued", "proving"):
+            outcome = _ask(client, "GET", f"{publications}/{outcome['id']}", wait=WAIT_SECONDS)
+    if outcome["state"] == "superseded":
+        raise OperatorError("Not published: someone sent a newer draft meanwhile.")
+    proof = Proof(**outcome["proof"])
+    if outcome["state"] == "our-fault":
+        raise OperatorError(" ".join(["The server could not finish the proof.", *proof.problems]))
+    _show(draft["name"], proof)
+    if proof.problems:
+        click.echo(f"Not published. The draft is at {site}{path}/{draft['slug']}")
+        context.exit(1)
+    click.echo(f"Published version {outcome['version']}: {site}/exercises/{draft['slug']}")
+
+
+def _read(folder: Path) -> dict[str, str]:
+    """Nothing but the exercise's own text leaves this computer."""
+    files = {}
+    for path in sorted([*folder.glob("*"), *folder.glob("[!.]*/*")]):
+        name = path.relative_to(folder).as_posix()
+        if archives.is_read(name):
+            try:
+                files[name] = decode(path.read_bytes())
+            except ValueError as error:
+                raise not_text(name) from error
+            except OSError as error:
+                raise OperatorError(f"Cannot read {path}: {error.strerror}.") from error
+        elif path.is_file():
+            click.echo(f"Ignored {click.format_filename(name)}", err=True)
+    return checked(files)
+
+
+def _ask(
+    client: httpx.Client, method: str, url: str, content: bytes = b"", **params: str | int
+) -> Any:
+    try:
+        response = client.request(method, url, content=content, params=params)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise OperatorError(f"Cannot reach {url}: {error}") from error
+    kind = response.headers.get("Content-Type", "")
+    if response.is_success and kind.startswith("application/json"):
+        return response.json()
+    if kind.startswith("application/problem+json"):
+        raise OperatorError(response.json().get("detail", response.reason_phrase))
+    raise OperatorError(f"{url} answered {response.status_code}, and not as ndkata. Check --url.")

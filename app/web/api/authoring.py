@@ -1,0 +1,202 @@
+"""A course's own exercises: their drafts, archives, publications and versions."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+from sqlalchemy.orm import Session
+
+from app.access import MAX_ID
+from app.authoring import archives, drafts, folder, publishing
+from app.models.authoring import ExerciseDraft, Publication, PublicationState
+from app.web.access import AsInstructor, RowId
+from app.web.api.conventions import MAX_LIMIT, Cursor, Limit, Listing
+from app.web.dependencies import TheService
+from app.web.pages.authoring.exercises import exported
+from grader.proof import Proof
+from grader.text import Language
+
+router = APIRouter(prefix="/courses/{course_id}/exercises", tags=["authoring"])
+
+MAX_WAIT_SECONDS = 60
+Wait = Annotated[
+    float,
+    Query(ge=0, allow_inf_nan=False, description="Seconds to wait for its end, up to 60."),
+]
+_ZIP = {"content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
+
+
+class NewExercise(BaseModel):
+    name: str = Field(max_length=200, examples=["unit-rows"])
+    copy_of: str = Field("", max_length=200, description="A bundled slug, or else the template.")
+    languages: list[Language] = Field(["en"], min_length=1, description="Of the template.")
+
+
+class DraftChange(BaseModel):
+    revision: int = Field(ge=1, le=MAX_ID, description="The one you read; 409 if there is a newer.")
+    files: dict[str, str | None] = Field(
+        description="Text by path. Null removes a file.", examples=[{"starter.py": "x = 1\n"}]
+    )
+
+
+class OwnExercise(BaseModel):
+    name: str = Field(examples=["unit-rows"])
+    slug: str = Field(examples=["unit-rows-1"])
+    revision: int
+    version: str | None = Field(description="The current published version, if there is one.")
+
+
+class OwnDraft(OwnExercise):
+    files: dict[str, str]
+
+
+class UploadedDraft(OwnExercise):
+    ignored: list[str] = Field(description="Files of the zip that are no part of an exercise.")
+    kept: list[str] = Field(description="Files of named groups that the zip lacked.")
+
+
+class PublicationOutcome(BaseModel):
+    id: int
+    state: PublicationState
+    percent: int
+    version: str | None
+    proof: Proof | None = Field(description="With `our-fault`, its problems are ours.")
+
+
+class PublishedVersion(BaseModel):
+    version: str
+    is_current: bool
+    created_at: datetime
+
+
+@router.get("")
+def list_course_exercises(
+    service: TheService, inside: AsInstructor, cursor: Cursor = "", limit: Limit = 100
+) -> Listing[OwnExercise]:
+    """The course's own exercises, published or not, ordered by slug."""
+    limit = min(limit, MAX_LIMIT)
+    with service.database.read() as session:
+        found = drafts.listing(session, inside.course.id, cursor, limit + 1)
+        current = publishing.current_versions(session, inside.course.id)
+    items = [_summary(draft, current) for draft in found[:limit]]
+    return Listing(items=items, next=items[-1].slug if len(found) > limit else None)
+
+
+@router.post("", status_code=201)
+def start_exercise(service: TheService, inside: AsInstructor, new: NewExercise) -> OwnDraft:
+    """Starts a draft from the template, or as a copy of a bundled exercise."""
+    return service.database.write_racing(
+        lambda s: _whole(s, drafts.start(s, inside.course.id, new.name, new.copy_of, new.languages))
+    )
+
+
+@router.post(
+    "/uploads", max_body_size=archives.MAX_UPLOAD_BYTES, openapi_extra={"requestBody": _ZIP}
+)
+async def upload_exercise(
+    request: Request,
+    service: TheService,
+    inside: AsInstructor,
+    name: Annotated[str, Query(max_length=200, description="By default, the zip's folder.")] = "",
+    overwrite: Annotated[bool, Query(description="Even a draft with unpublished edits.")] = False,
+) -> UploadedDraft:
+    """Makes the zip that is the body the draft of this name, new or not."""
+    zipped = await run_in_threadpool(archives.unpack, await request.body())
+
+    def store(session: Session) -> UploadedDraft:
+        course_id = inside.course.id
+        draft, kept = drafts.upload(
+            session, course_id, name or zipped.name, zipped.files, overwrite
+        )
+        summary = _summary(draft, publishing.current_versions(session, course_id))
+        return UploadedDraft(**dict(summary), ignored=zipped.ignored, kept=kept)
+
+    return await service.database.write_in_turn(store)
+
+
+@router.get("/{slug}")
+def get_exercise_draft(service: TheService, inside: AsInstructor, slug: str) -> OwnDraft:
+    """The draft, with its files."""
+    with service.database.read() as session:
+        return _whole(session, drafts.find(session, inside.course.id, slug))
+
+
+@router.patch("/{slug}", max_body_size=8 * folder.MAX_TEXT_BYTES)
+def change_exercise_draft(
+    service: TheService, inside: AsInstructor, slug: str, change: DraftChange
+) -> OwnDraft:
+    """Writes or removes files of the draft. Learners see nothing of it until it is published."""
+    with service.database.write() as session:
+        draft = drafts.find(session, inside.course.id, slug, lock=True)
+        drafts.change(draft, change.revision, change.files)
+        return _whole(session, draft)
+
+
+@router.delete("/{slug}", status_code=204)
+def discard_exercise_draft(service: TheService, inside: AsInstructor, slug: str) -> None:
+    """Deletes an exercise that was never published."""
+    with service.database.write() as session:
+        drafts.discard(session, drafts.find(session, inside.course.id, slug, lock=True))
+
+
+@router.get("/{slug}/archive", response_class=Response, responses={200: _ZIP})
+def export_exercise(
+    service: TheService,
+    inside: AsInstructor,
+    slug: str,
+    version: Annotated[str, Query(max_length=64, description="By default, the draft.")] = "",
+) -> Response:
+    """The exercise's folder as a zip."""
+    return exported(service, inside, slug, version)
+
+
+@router.post("/{slug}/publications", status_code=201)
+async def publish_exercise(
+    service: TheService, inside: AsInstructor, slug: str, wait: Wait = 0
+) -> PublicationOutcome:
+    """Proves the draft as it is now. If it is sound, it becomes the current version."""
+
+    def start(session: Session) -> Publication:
+        draft = drafts.find(session, inside.course.id, slug, lock=True)
+        return publishing.start(session, service.dispatcher, draft)
+
+    publication = await service.database.write_in_turn(start)
+    return await get_publication(service, inside, slug, publication.id, wait)
+
+
+@router.get("/{slug}/publications/{id}")
+async def get_publication(
+    service: TheService, inside: AsInstructor, slug: str, id: RowId, wait: Wait = 0
+) -> PublicationOutcome:
+    """How far the proof has come, and what it found."""
+    seconds = min(wait, MAX_WAIT_SECONDS)
+    publication = await publishing.outcome(service.dispatcher, inside.course.id, slug, id, seconds)
+    return PublicationOutcome.model_validate(publication, from_attributes=True)
+
+
+@router.get("/{slug}/versions")
+def list_exercise_versions(
+    service: TheService, inside: AsInstructor, slug: str, cursor: Cursor = "", limit: Limit = 100
+) -> Listing[PublishedVersion]:
+    """The published versions, newest first."""
+    limit = min(limit, MAX_LIMIT)
+    with service.database.read() as session:
+        found = publishing.versions(session, drafts.find(session, inside.course.id, slug).slug)
+    rest = found[next((n for n, each in enumerate(found, 1) if each.digest == cursor), 0) :]
+    items = [
+        PublishedVersion(version=v.digest, is_current=v.is_current, created_at=v.created_at)
+        for v in rest[:limit]
+    ]
+    return Listing(items=items, next=items[-1].version if len(rest) > limit else None)
+
+
+def _summary(draft: ExerciseDraft, current: dict[str, str]) -> OwnExercise:
+    version = current.get(draft.slug)
+    return OwnExercise(name=draft.name, slug=draft.slug, revision=draft.revision, version=version)
+
+
+def _whole(session: Session, draft: ExerciseDraft) -> OwnDraft:
+    summary = _summary(draft, publishing.current_versions(session, draft.course_id))
+    return OwnDraft(**dict(summary), files=draft.files)

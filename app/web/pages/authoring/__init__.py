@@ -1,0 +1,1 @@
+"""The pages on which instructors add exercises to a course."""

@@ -1,0 +1,118 @@
+"""The editor of a draft: one form with all of it, so that moving about loses nothing."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.responses import HTMLResponse
+from starlette.datastructures import FormData
+
+from app.access import InCourse
+from app.authoring import drafts, editing, folder, publishing
+from app.authoring.editing import Edit
+from app.errors import Refusal
+from app.service import Service
+from app.web.access import AsInstructor, RowId
+from app.web.dependencies import TheService
+from app.web.pages.authoring.exercises import PREFIX, address
+from app.web.pages.authoring.form import DraftForm, anchor, problem_anchor
+from app.web.pages.page import Page, ThisPage
+from app.web.security import redirect
+from grader import markup
+
+router = APIRouter(prefix=PREFIX)
+
+# Far more than a draft may hold, so that text past its limit is handed back and not dropped.
+MAX_FORM_BYTES = 16 * folder.MAX_TEXT_BYTES
+
+
+async def _posted(request: Request, inside: AsInstructor) -> FormData:
+    fields = 20 * folder.MAX_FILES
+    return await request.form(max_files=0, max_fields=fields, max_part_size=MAX_FORM_BYTES)
+
+
+@router.get("/{slug}")
+def edit_draft(
+    page: ThisPage, service: TheService, inside: AsInstructor, slug: str, saved: bool = False
+) -> Response:
+    return _editor(page, service, inside, slug, Edit(), saved=saved)
+
+
+@router.post("/{slug}", max_body_size=MAX_FORM_BYTES)
+def save_draft(
+    page: ThisPage,
+    service: TheService,
+    inside: AsInstructor,
+    slug: str,
+    form: Annotated[FormData, Depends(_posted)],
+) -> Response:
+    remove = list(map(str, form.getlist("remove")))
+    edit = Edit.of({key: str(value) for key, value in form.items()}, remove)
+    here = address(inside, slug)
+    try:
+        with service.database.write() as session:
+            draft = drafts.find(session, inside.course.id, slug, lock=True)
+            added = editing.save(draft, edit)
+            if "publish" in form and not added:
+                id = publishing.start(session, service.dispatcher, draft).id
+                return redirect(f"{here}/publications/{id}")
+    except Refusal as refusal:
+        return _editor(page, service, inside, slug, edit, refusal)
+    # The revision makes it a new address, so the browser loads it even to reach an anchor.
+    return redirect(
+        f"{here}?saved=1&revision={draft.revision}" + (f"#{anchor(added)}" if added else "")
+    )
+
+
+@router.post("/{slug}/preview")
+def preview_markdown(
+    inside: AsInstructor, slug: str, text: Annotated[str, Form()] = ""
+) -> Response:
+    folder.check_sizes({"Markdown": len(text.encode(errors="replace"))})
+    # Not through the cache, which half-typed pages would fill.
+    return HTMLResponse(markup.render.__wrapped__(text.encode(errors="replace").decode()))
+
+
+@router.get("/{slug}/publications/{id}")
+async def show_publication(
+    page: ThisPage, service: TheService, inside: AsInstructor, slug: str, id: RowId
+) -> Response:
+    publication = await publishing.outcome(service.dispatcher, inside.course.id, slug, id, 0.5)
+    return page.render(
+        "authoring/publication.html",
+        inside=inside,
+        slug=slug,
+        here=address(inside, slug),
+        publication=publication,
+        problem_anchor=problem_anchor,
+    )
+
+
+def _editor(
+    page: Page,
+    service: Service,
+    inside: InCourse,
+    slug: str,
+    edit: Edit,
+    refusal: Refusal | None = None,
+    saved: bool = False,
+) -> Response:
+    with service.database.read() as session:
+        draft = drafts.find(session, inside.course.id, slug)
+        versions = publishing.versions(session, slug)
+        publication = publishing.latest(session, draft)
+    exercise, problems = publishing.read(slug, draft.files)
+    return page.render(
+        "authoring/editor.html",
+        refusal,
+        inside=inside,
+        here=address(inside, slug),
+        draft=draft,
+        form=DraftForm(draft.files, edit),
+        exercise=exercise,
+        problems=problems,
+        versions=versions,
+        publication=publication,
+        saved=saved,
+        anchor=anchor,
+        problem_anchor=problem_anchor,
+    )

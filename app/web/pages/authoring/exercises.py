@@ -1,0 +1,108 @@
+"""A course's list of exercises, and the ways in and out: template, copy, zip."""
+
+from pathlib import PureWindowsPath
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Response, UploadFile
+
+from app.access import InCourse
+from app.authoring import archives, drafts, publishing
+from app.errors import Refusal
+from app.service import Service
+from app.web.access import AsInstructor
+from app.web.dependencies import TheService
+from app.web.pages.page import Page, ThisPage
+from app.web.security import redirect
+from grader.exercise import bundled
+from grader.text import LANGUAGES
+
+PREFIX = "/courses/{course_id}/exercises"
+router = APIRouter(prefix=PREFIX)
+
+
+def address(inside: InCourse, slug: str = "") -> str:
+    return PREFIX.format(course_id=inside.course.id) + f"/{slug}" * bool(slug)
+
+
+@router.get("")
+def own_exercises(page: ThisPage, service: TheService, inside: AsInstructor) -> Response:
+    return _list(page, service, inside)
+
+
+@router.post("")
+def start_own_exercise(
+    page: ThisPage,
+    service: TheService,
+    inside: AsInstructor,
+    name: Annotated[str, Form()] = "",
+    copy_of: Annotated[str, Form()] = "",
+    language: Annotated[Literal["en", "tr", "both"], Form()] = "en",
+) -> Response:
+    languages = LANGUAGES if language == "both" else [language]
+    try:
+        draft = service.database.write_racing(
+            lambda session: drafts.start(session, inside.course.id, name, copy_of, languages)
+        )
+    except Refusal as refusal:
+        typed = {"copy_name" if copy_of else "name": name, "copy_of": copy_of, "language": language}
+        return _list(page, service, inside, refusal, typed=typed)
+    return redirect(address(inside, draft.slug))
+
+
+@router.post("/uploads", max_body_size=archives.MAX_UPLOAD_BYTES)
+def upload_own_exercise(
+    page: ThisPage,
+    service: TheService,
+    inside: AsInstructor,
+    archive: UploadFile,
+    name: Annotated[str, Form()] = "",
+    overwrite: Annotated[bool, Form()] = False,
+) -> Response:
+    try:
+        zipped = archives.unpack(archive.file.read())
+        # Windows writes a folder's other letters in a code page that the zip does not name.
+        wrapper = zipped.name if zipped.name.isascii() else ""
+        chosen = name or wrapper or PureWindowsPath(archive.filename or "").stem
+        draft, kept = service.database.write_racing(
+            lambda s: drafts.upload(s, inside.course.id, chosen, zipped.files, overwrite)
+        )
+    except Refusal as refusal:
+        return _list(page, service, inside, refusal, typed={"upload_name": name})
+    uploaded = {"draft": draft, "ignored": zipped.ignored, "kept": kept}
+    return _list(page, service, inside, uploaded=uploaded)
+
+
+@router.get("/{slug}/archive")
+def exported(service: TheService, inside: AsInstructor, slug: str, version: str = "") -> Response:
+    with service.database.read() as session:
+        draft = drafts.find(session, inside.course.id, slug)
+        content = archives.pack(draft.name, publishing.files_of(session, draft, version))
+    headers = {"Content-Disposition": f'attachment; filename="{draft.name}.zip"'}
+    return Response(content, headers=headers, media_type="application/zip")
+
+
+@router.post("/{slug}/discard")
+def discard_own_exercise(service: TheService, inside: AsInstructor, slug: str) -> Response:
+    with service.database.write() as session:
+        drafts.discard(session, drafts.find(session, inside.course.id, slug, lock=True))
+    return redirect(address(inside))
+
+
+def _list(
+    page: Page, service: Service, inside: InCourse, refusal: Refusal | None = None, **more: object
+) -> Response:
+    with service.database.read() as session:
+        own = drafts.listing(session, inside.course.id)
+        current = publishing.current_versions(session, inside.course.id)
+        slugs = bundled()
+        originals = [each for each in service.catalogue.listing(session) if each.slug in slugs]
+    context = {
+        "inside": inside,
+        "here": address(inside),
+        "own": [(draft, publishing.read(draft.slug, draft.files)[0]) for draft in own],
+        "current": current,
+        "originals": originals,
+        "typed": {},
+        "uploaded": None,
+    }
+    return page.render("authoring/list.html", refusal, **context | more)
