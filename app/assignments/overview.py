@@ -13,6 +13,7 @@ from app.models.base import now
 from app.models.courses import Course, Member
 from app.models.exercises import ExerciseEntry
 from app.models.grades import Grade, Override
+from app.models.submissions import Submission
 
 
 def visible(inside: InCourse) -> Select[Assignment]:
@@ -42,6 +43,14 @@ def handed_in(session: Session, course: Course) -> dict[int, int]:
     query = select(Grade.task_id, func.count()).join(Task).join(Assignment).group_by(Grade.task_id)
     query = query.where(Assignment.course_id == course.id, Grade.person_id.in_(people))
     return dict(session.execute(query.where(Grade.attempts > 0)).all())
+
+
+def faults(session: Session, course: Course) -> dict[int | None, int]:
+    """How many submissions we failed to grade, by task. The checks may need mending."""
+    ours = select(Task.id).join(Assignment).where(Assignment.course_id == course.id)
+    query = select(Submission.task_id, func.count()).group_by(Submission.task_id)
+    query = query.where(Submission.status == "internal", Submission.task_id.in_(ours))
+    return dict(session.execute(query).all())
 
 
 def by_assignment(all_terms: Iterable[Terms]) -> list[list[Terms]]:

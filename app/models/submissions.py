@@ -23,6 +23,7 @@ class Submission(Base):
     __table_args__ = (
         Index(None, "person_id", "created_at"),
         Index(None, "state", "person_id"),
+        Index(None, "status", "task_id"),
         Index(None, "task_id", "person_id", "created_at"),
     )
 

@@ -99,11 +99,12 @@ def test_of_two_submissions_racing_for_the_last_attempt_one_is_accepted(site, co
     assert tasks_of(course, ada) == [task.id]
 
 
-def test_our_fault_uses_no_attempt(site, course):
+def test_our_fault_uses_no_attempt_and_staff_are_told(site, course):
     ada, task = course.join(), course.assign(attempt_limit=1)
     site.grader.faults = ["the checks crashed"] * MAX_TRIES
     hand_in(ada)
     assert points_of(course, ada, task) is None
+    assert "1. They used no attempt" in course.join("instructor").get(course.pages).text
     hand_in(ada)
     assert points_of(course, ada, task) == 10
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from app.models.base import now
-from tests.app.browsing import PHONE, assert_accessible, button, editor
+from tests.app.browsing import PHONE, assert_accessible, button, write
 from tests.app.classes import Class
 from tests.app.sites import RIGHT
 from tests.app.test_assigned_work import hand_in, points_of
@@ -88,10 +88,10 @@ def test_an_assignment_goes_from_the_form_to_a_grade_in_a_browser(site, course, 
     assert_accessible(page)
     page.locator(".tasks a").click()
     expect(page.locator("#terms")).to_contain_text("Attempts left: 1")
-    editor(page).fill("def softmax(logits): return logits")
+    write(page, "def softmax(logits): return logits")
     button(page, "Submit").click()
     expect(page.locator("#terms")).to_contain_text("Attempts left: 0")
-    editor(page).fill(RIGHT)
+    write(page, RIGHT)
     button(page, "Submit").click()
     expect(page.locator("#trouble")).to_contain_text("no attempts left")
 

@@ -126,6 +126,7 @@ def _for_staff(
         "tasks": tasks,
         "exercises": service.catalogue.by_id(session, ids),
         "handed_in": overview.handed_in(session, course),
+        "faults": overview.faults(session, course),
         "class_size": session.scalar(size),
         "now": now(),
         "closing": terms.closing,

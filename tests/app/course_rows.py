@@ -1,0 +1,61 @@
+"""One row of every kind that a course's routes name in their paths, for test_access.py."""
+
+from app.catalogue import make_current
+from app.models.assignments import Assignment, Task
+from app.models.authoring import ExerciseDraft, Publication
+from app.models.base import now
+from app.models.courses import Member
+from app.models.people import Person
+from app.models.regrades import Regrade
+from app.models.submissions import Submission
+from grader.exercise import Exercise
+from grader.verdict import Verdict
+from tests.app.sites import RIGHT, SOFTMAX
+
+BODY = {
+    "title": "Week 1",
+    "extra_attempts": 1,
+    "points": 1,
+    "action": "discard",
+    "revision": 1,
+    "comment": "On paper",
+}
+"""Enough for each route to get past validation, as far as looking for its row."""
+JSON_ONLY = {"files": {}, "tasks": [{"exercise": "softmax"}]}
+
+
+def rows_of(session, course):
+    """Their ids, by the name of the path's parameter, or for a plain `id` by what comes before it."""
+    slug = f"own-{course.id}"
+    version = make_current(session, Exercise.from_files(slug, SOFTMAX.files), course.id)
+    exercise = {"exercise_id": version.exercise_id}
+    member = Member(course_id=course.id, person=Person(), name="Ada")
+    task = Task(assignment=Assignment(course_id=course.id, title="Week 1"), points=10, **exercise)
+    regrade = Regrade(course_id=course.id, version_id=version.id, stage="ready", **exercise)
+    draft = ExerciseDraft(course_id=course.id, slug=slug, files=dict(SOFTMAX.files))
+    session.add_all([member, task, regrade, draft])
+    session.flush()
+    submission = Submission(
+        person_id=member.person_id,
+        version_id=version.id,
+        task_id=task.id,
+        code=RIGHT,
+        state="graded",
+        status="internal",
+        graded_at=now(),
+        verdict=Verdict.our_fault("made up"),
+    )
+    publication = Publication(draft_id=draft.id, files={}, state="our-fault")
+    session.add_all([submission, publication])
+    session.flush()
+    return {
+        "course_id": course.id,
+        "assignment_id": task.assignment_id,
+        "task_id": task.id,
+        "member_id": member.id,
+        "person_id": member.person_id,
+        "regrade_id": regrade.id,
+        "slug": slug,
+        "submissions/id": submission.id,
+        "publications/id": publication.id,
+    }

@@ -1,0 +1,192 @@
+"""Every route, as every role. The rules are read from the routes, so a new one is covered."""
+
+import re
+from dataclasses import dataclass
+from typing import get_args
+
+import pytest
+from fastapi import APIRouter
+from fastapi.routing import iter_route_contexts
+
+from app import tokens
+from app.access import Standing
+from app.accounts import register, sign_ins
+from app.models.courses import Course, Member
+from app.models.people import Account, Person
+from app.web import access
+from app.web.application import create_application
+from app.web.pages.page import SIGN_IN_COOKIE
+from tests.app.course_rows import BODY, JSON_ONLY, rows_of
+from tests.app.sites import PASSWORD, Client, serving
+
+NOT_HANDLERS = {"/openapi.json", "/static/{path}"}
+HASH = register.draft("anyone", PASSWORD).password_hash
+READS_NO_ROW = {"/courses/{course_id}/exercises/{slug}/preview"}
+STANDINGS = get_args(Standing)
+ROLES = ("visitor", "outsider", "former instructor", "other staff", *STANDINGS)
+RULES = {  # The strictest first.
+    access.administrator: "administrator",
+    access.author: "signed in",
+    access.identified: "signed in",
+    access.public: "public",
+}
+REFUSALS = {"bad-token", "signed-out", "not-administrator", "no-such-course", "not-your-role"}
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    rule: str | None
+
+    @property
+    def is_api(self):
+        return self.path.startswith("/api/")
+
+    @property
+    def parameters(self):
+        return re.findall(r"{([\w/]+)}", self.template)
+
+    @property
+    def template(self):
+        return re.sub(r"(\w+)/{id}", r"\1/{\1/id}", self.path)
+
+    def __str__(self):
+        return f"{self.method} {self.path}"
+
+
+def calls_of(dependant):
+    for each in dependant.dependencies if dependant else ():
+        yield each.call
+        yield from calls_of(each)
+
+
+def rule_of(route):
+    calls = list(calls_of(getattr(route, "dependant", None)))
+    least = [call.least for call in calls if isinstance(call, access.AtLeast)]
+    if least and access.administrator not in calls:
+        return "course " + max(least, key=STANDINGS.index)
+    return next((name for call, name in RULES.items() if call in calls), None)
+
+
+def routes_of(application):
+    while not hasattr(application, "routes"):
+        application = application._app
+    return [
+        Route(method, route.path_format, rule_of(route))
+        for route in iter_route_contexts(application.routes)
+        if route.path_format not in NOT_HANDLERS
+        for method in sorted(route.methods)
+    ]
+
+
+ROUTES = routes_of(create_application(None))
+WITH_ROWS = [
+    route
+    for route in ROUTES
+    if re.search("{course_id}.*{", route.path) and route.path not in READS_NO_ROW
+]
+
+
+def refusal_due(route, role):
+    """A token opens the API and no page; a cookie opens pages and never the API."""
+    if route.is_api:
+        return None if role == "token" else "bad-token"
+    if route.rule == "public" or role == "administrator":
+        return None
+    if role in ("visitor", "token"):
+        return "signed-out"
+    if route.rule == "administrator":
+        return "not-administrator"
+    if route.rule == "signed in":
+        return None
+    if role not in STANDINGS:
+        return "no-such-course"
+    is_enough = STANDINGS.index(role) >= STANDINGS.index(route.rule.removeprefix("course "))
+    return None if is_enough else "not-your-role"
+
+
+@pytest.fixture(scope="module")
+def site(grader, tmp_path_factory):
+    """Its own, since the administrator presses every button."""
+    with serving(tmp_path_factory.mktemp("data"), grader) as site:
+        yield site
+
+
+@dataclass
+class Cast:
+    ours: dict
+    theirs: dict
+    headers: dict
+
+
+@pytest.fixture
+def cast(site):
+    """Two new courses, their rows' ids, and the headers that each role sends."""
+    with site.service.database.write() as session:
+        ours, theirs = Course(title="Ours"), Course(title="Theirs")
+        people = {role: Person(name=role) for role in ROLES[1:]}
+        session.add_all([ours, theirs, *people.values()])
+        session.flush()
+        headers = {"visitor": {}}
+        for role, person in people.items():
+            names = dict.fromkeys(("username", "folded_username"), f"person-{person.id}")
+            is_administrator = role == "administrator"
+            session.add(
+                Account(
+                    person=person, **names, password_hash=HASH, is_administrator=is_administrator
+                )
+            )
+            headers[role] = {"Cookie": f"{SIGN_IN_COOKIE}={sign_ins.start(session, person.id)}"}
+        headers["token"] = {"Authorization": f"Bearer {tokens.create(session, 'test')}"}
+        for course, role, details in [
+            *((ours, role, {"role": role}) for role in STANDINGS[:-1]),
+            (ours, "former instructor", {"role": "instructor", "is_active": False}),
+            (theirs, "other staff", {"role": "instructor"}),
+        ]:
+            session.add(Member(course_id=course.id, person_id=people[role].id, **details))
+        return Cast(rows_of(session, ours), rows_of(session, theirs), headers)
+
+
+def ask(site, route, ids, headers):
+    """The status, and the problem's code if there is one."""
+    body = {"json": BODY | JSON_ONLY} if route.is_api else {"data": BODY}
+    body = {} if route.method in ("GET", "HEAD") else body
+    path = route.template.format_map({name: ids.get(name, 1) for name in route.parameters})
+    with Client(site.url) as client:
+        answer = client.request(route.method, path, headers=headers, **body)
+    is_problem = answer.content and "problem+json" in answer.headers.get("Content-Type", "")
+    return answer.status_code, answer.json()["code"] if is_problem else None
+
+
+def test_every_route_declares_a_rule_and_a_courses_routes_ask_for_a_role_in_it():
+    assert [str(route) for route in ROUTES if route.rule is None] == []
+    in_courses = [route for route in ROUTES if "course_id" in route.parameters]
+    assert [str(route) for route in in_courses if route.rule in ("public", "signed in")] == []
+
+
+def test_a_route_with_no_rule_is_noticed():
+    router = APIRouter()
+    router.get("/forgotten")(lambda: None)
+    assert routes_of(router) == [Route("GET", "/forgotten", None)]
+
+
+@pytest.mark.parametrize("route", [route for route in ROUTES if route.rule], ids=str)
+def test_each_role_gets_what_the_routes_rule_says(site, cast, route):
+    due = {role: refusal_due(route, role) for role in (*ROLES, "token")}
+    got = {}
+    for role in due:
+        status, code = ask(site, route, cast.ours, cast.headers[role])
+        assert status < 500, role
+        got[role] = code if code in REFUSALS else None
+    assert got == due
+
+
+@pytest.mark.parametrize("route", WITH_ROWS, ids=str)
+def test_another_courses_rows_are_not_found_under_ones_own(site, cast, route):
+    assert set(route.parameters) <= cast.ours.keys(), "add this kind of row to course_rows.py"
+    headers = cast.headers["token" if route.is_api else "instructor"]
+    for name in set(route.parameters) - {"course_id"}:
+        status, _ = ask(site, route, cast.ours | {name: cast.theirs[name]}, headers)
+        assert status == 404, name
+    assert ask(site, route, cast.ours, headers)[0] != 404, "its own row must be found"
