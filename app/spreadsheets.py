@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
@@ -29,6 +30,7 @@ LMS = Dialect(",", ".", "utf-8")
 TURKISH_EXCEL = Dialect(";", ",", "utf-8-sig")
 
 
+@lru_cache(maxsize=4096)
 def number(value: float, decimal_mark: str = ".") -> str:
     """With no exponent, trailing zeros or thousands separator, all of which importers misread."""
     return f"{value + 0:.6f}".rstrip("0").rstrip(".").replace(".", decimal_mark)

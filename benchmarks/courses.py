@@ -3,7 +3,7 @@
     python -m benchmarks.courses
 
 Exits with 1 if a page of the large one costs over 12 times the small one's, or makes another number
-of queries. Each course has a SQLite database of its own, in a temporary folder.
+of queries. Each course has a SQLite database of its own in a temporary folder: 7 GB in all.
 """
 
 import random
@@ -108,10 +108,12 @@ def fill(
                 code, verdict, stored = right if passes else rng.choice(wrong)
                 id = f"{rng.getrandbits(128):032x}"
                 at = due_at + timedelta(hours=attempt - ATTEMPTS + 1.1 * rng.random())
-                whose = {"id": id, "person_id": person_id, "task_id": task.id, "code": code}
+                whose = {"person_id": person_id, "task_id": task.id}
                 copied = {key: getattr(verdict, key) for key in ("status", "score", "behaviour")}
-                submissions.append(whose | copied | {"created_at": at, "stored": stored})
-                mistakes += [{"submission_id": id, "mistake_id": m.id} for m in verdict.mistakes]
+                own = {"id": id, "code": code, "created_at": at, "stored": stored}
+                submissions.append(whose | copied | own)
+                named = whose | {"submission_id": id, "made_at": at}
+                mistakes += [named | {"mistake_id": found.id} for found in verdict.mistakes]
         shared = {"version_id": version.id, "state": "graded", "graded_at": due_at}
         rows = insert(Submission).values(**shared, verdict=bindparam("stored", type_=Text))
         session.connection().execute(rows, submissions)

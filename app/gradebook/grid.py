@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import Select, func, select
@@ -12,13 +13,14 @@ from app.catalogue import Catalogue
 from app.models.assignments import Assignment, Task
 from app.models.courses import Member
 from app.models.exercises import ExerciseVersion
-from app.models.grades import OUR_FAULT, Grade
+from app.models.grades import Grade
 from app.models.people import Person
 from app.models.submissions import Submission
 from app.search import fold
 from grader.exercise import Exercise
 
 MAX_LISTED_IDS = 500
+OUR_FAULT = Submission.status == "internal"
 NAME = func.coalesce(func.nullif(Member.name, ""), Person.name)
 
 
@@ -127,9 +129,10 @@ def load(session: Session, catalogue: Catalogue, course_id: int, shown: Sequence
     query = query.where(Grade.task_id.in_(places))
     if len(rows) <= MAX_LISTED_IDS:
         query = query.where(Grade.person_id.in_(rows))
-    for person_id, task_id, *cell in session.execute(query).all():
+    shared = cache(Cell)  # Few differ, and making them all keeps the garbage collector busy.
+    for person_id, task_id, *cell in session.connection().execute(query):
         if person_id in rows:
-            rows[person_id].cells[places[task_id]] = Cell(*cell)
+            rows[person_id].cells[places[task_id]] = shared(*cell)
     return Grid(heads, list(rows.values()))
 
 

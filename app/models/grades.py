@@ -6,11 +6,6 @@ from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.models.base import Base, CreatedAt, Id
-from app.models.submissions import Submission
-
-OUR_FAULT = Submission.status == "internal"
-# The gradebook counts these at every visit, and must not read all the others to do so.
-Index("ix_our_faults", Submission.task_id, sqlite_where=OUR_FAULT, postgresql_where=OUR_FAULT)
 
 
 class Grade(Base):

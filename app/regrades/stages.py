@@ -7,13 +7,12 @@ from sqlalchemy.orm import Session
 
 from app.access import Actor
 from app.errors import N_, Refusal
-from app.gradebook.grid import task_ids
+from app.gradebook.grid import OUR_FAULT, task_ids
 from app.jobs import Dispatcher
 from app.models.assignments import Task
 from app.models.base import now
 from app.models.courses import Course
 from app.models.exercises import ExerciseEntry, ExerciseVersion
-from app.models.grades import OUR_FAULT
 from app.models.regrades import Regrade, Result
 from app.models.submissions import Submission
 from app.regrades.steps import advance_regrade
