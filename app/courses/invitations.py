@@ -64,8 +64,9 @@ def seat_of(session: Session, secret: str) -> Member | None:
 def accept_with_new_account(session: Session, secret: str, account: Account) -> str:
     """Returns a sign-in's secret. Raises Refusal."""
     seat = _use(session, secret)
-    account.person = session.get_one(Person, seat.person_id)
-    register.add(session, account)
+    with session.no_autoflush:  # The account must stay out until its username is known to be free.
+        account.person = session.get_one(Person, seat.person_id)
+        register.add(session, account)
     seat.made_account = True
     return sign_ins.start(session, seat.person_id)
 

@@ -15,6 +15,7 @@ Outcome = Literal["added", "updated", "unchanged", "removed", "error"]
 
 _BLANKS = {"", "-", "n/a", "#n/a", "#yok", "null"}
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+|\d[.,]\d+E\d+", re.IGNORECASE)
+_WHOLE = re.compile(r"(\d+)[.,]00?")  # An id that went through a column of decimals.
 _CANVAS_TEST_STUDENT = {"Test Student", "Test Öğrencisi"}
 
 
@@ -71,6 +72,9 @@ def _details(row: Row, found: Layout) -> dict[str, str]:
         for meaning, cell in zip(found.columns, row.cells, strict=False)
         if meaning != "ignore" and cell.lower() not in _BLANKS
     }
+    for key in ("student_id", "canvas_id"):
+        if whole := _WHOLE.fullmatch(details.get(key, "")):
+            details[key] = whole[1]
     last, comma, first = details.get("name", "").partition(",")
     if comma and "canvas_id" in found.columns:
         details |= {"first_name": first.strip(), "last_name": last.strip(), "name": ""}

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
-from clevercsv import Detector  # type: ignore[import-untyped]
+from clevercsv import Detector
 from openpyxl import load_workbook  # type: ignore[import-untyped]
 
 from app.courses.members import tidy
@@ -77,14 +77,12 @@ def _text(content: bytes) -> Iterator[tuple[int, list[str]]]:
         text, delimiter = text[declared.end() :], declared[1]
     else:
         delimiter = _delimiter(text)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    # Strict, or a quotation mark that is never closed would swallow the people after it.
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
             yield line, cells
-            # A quotation mark that is never closed would swallow the people after it.
-            if any(re.search(f"\n[^\n]*{re.escape(delimiter)}[^\n]*\n", cell) for cell in cells):
-                raise csv.Error
             line = reader.line_num + 1
     except csv.Error as error:
         message = N_("Line %(line)s has a quotation mark that is not closed, or a very long cell.")
@@ -109,12 +107,19 @@ def _workbook(content: bytes) -> list[Row]:
         with closing(load_workbook(io.BytesIO(content), **options)) as book:
             sheet = next(sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
             sheet.reset_dimensions()  # Some programs write them wrongly.
-            rows = enumerate(islice(sheet.iter_rows(max_col=MAX_COLUMNS), _EXCEL_ROWS), 1)
-            return _filled((line, [_shown(cell) for cell in cells]) for line, cells in rows)
+            return _filled(_lines(sheet))
     except Refusal:
         raise
     except Exception as error:  # A damaged file can fail in openpyxl in almost any way.
         raise _unreadable() from error
+
+
+def _lines(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    previous = None
+    for line, cells in enumerate(islice(sheet.iter_rows(max_col=MAX_COLUMNS), _EXCEL_ROWS), 1):
+        if cells is not previous:  # One tuple stands for all of a gap, which may be a million rows.
+            yield line, [_shown(cell) for cell in cells]
+        previous = cells
 
 
 def _shown(cell: Any) -> str:

@@ -42,6 +42,7 @@ FILES = {
     "title and gaps": f"BİL 401, Güz\r\n;;;;\r\n\r\n{TURKISH}\r\n;;;;\r\n".encode("cp1254"),
     "no header": TURKISH.partition("\n")[2].encode(),
     "unknown header": "Matrikel;Vorname;Nachname\n00421;Ayşe;Işık\n00422;İlker;Çağlar".encode(),
+    "ids as decimals": "id,name\n00421.0,Ayşe Işık\n00422.0,İlker Çağlar".encode(),
     "moodle": MOODLE.encode(),
     "canvas": CANVAS.encode(),
     "xlsx": workbook(),
