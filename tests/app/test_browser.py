@@ -136,7 +136,7 @@ def test_a_learner_takes_the_adaboost_track_and_steps_through_their_rounds(
         shapes = figure.locator(".frame:visible .shapes")
         last = shapes.inner_html()
         figure.get_by_role("slider").press("Home")
-        expect(figure.locator(".position")).to_contain_text("1 /")
+        expect(figure.locator(".position")).to_have_text("Round 1")
         assert shapes.inner_html() != last
         page.goto("/exercises/adaboost-weights/lesson")
         assert_accessible(page)

@@ -50,11 +50,11 @@ def test_the_home_page_says_what_to_do_next(learner):
     def up_next():
         return slugs(learner.get("/").text)[0]
 
-    assert up_next() == "pairwise-distances"
-    submit(learner, "softmax", GLOBAL_MAX)
     assert up_next() == "softmax"
-    submit(learner, "softmax", RIGHT)
+    submit(learner, "twin", GLOBAL_MAX)
     assert up_next() == "twin"
+    submit(learner, "softmax", RIGHT)
+    assert up_next() == "pairwise-distances"
     assert "1 of 3 solved" in learner.get("/").text
 
 
