@@ -16,7 +16,8 @@ def pick(text: Text, language: Language) -> str:
 
 def decode(content: bytes) -> str:
     """A file's text, however its editor saved it. Raises ValueError if it is not text."""
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1254"]).best()
+    # The default threshold takes a few short lines full of Turkish letters for noise.
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1254"], threshold=1).best()
     if match is None:
         raise ValueError("not text in UTF-8, UTF-16 or Windows-1254")
     return normalize(str(match))
