@@ -1,9 +1,11 @@
 """Starting, finding and changing the draft of a course's exercise."""
 
 import re
+import tomllib
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 
+import tomlkit
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -13,7 +15,7 @@ from app.errors import N_, Refusal
 from app.models.authoring import UNFINISHED, ExerciseDraft, Publication
 from app.models.exercises import ExerciseEntry
 from grader.exercise import Exercise, bundled
-from grader.manifest import SLUG_PATTERN
+from grader.manifest import SLUG_PATTERN, Group
 from grader.scaffold import template_files
 from grader.text import Language
 
@@ -126,11 +128,23 @@ def _add(session: Session, course_id: int, slug: str, files: Mapping[str, str]) 
 
 
 def _named_groups_lacking(old: Files, new: Files) -> Files:
-    named = {mistake_of(name) for name in old if name.endswith(".toml")} - {None}
     explained = {mistake_of(name) for name in new if name.endswith(".md")}
-    return {
-        name: text
-        for name, text in old.items()
-        if mistake_of(name) in named and name not in new
-        if name.endswith(".toml") or (name.endswith(".md") and mistake_of(name) not in explained)
-    }
+    kept = {}
+    for name, text in old.items():
+        id = mistake_of(name)
+        if f"mistakes/{id}.toml" not in old:
+            continue
+        is_group = name.endswith(".toml")
+        if (is_group and name not in new) or (name.endswith(".md") and id not in explained):
+            kept[name] = text
+        elif is_group and _behaviours(text) - _behaviours(new[name]):
+            both = _behaviours(text) | _behaviours(new[name])
+            kept[name] = tomlkit.dumps({"behaviours": sorted(both)})
+    return kept
+
+
+def _behaviours(toml: str) -> set[str]:
+    try:
+        return set(Group.model_validate(tomllib.loads(toml)).behaviours)
+    except (ValueError, RecursionError):
+        return set()

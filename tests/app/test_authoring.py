@@ -55,9 +55,10 @@ def rows(site, api):
 
 def test_a_published_version_is_graded_and_never_changes(rows, api):
     first = rows.publish()["version"]
-    body = {"exercise": rows.slug, "code": FILES["mistakes/global-mean.py"], "learner": "ada"}
-    report = api.post("/api/v1/submissions?wait=60", json=body).json()["report"]
-    assert [mistake["id"] for mistake in report["mistakes"]] == ["global-mean"]
+    with rows.course.join("instructor") as instructor:
+        code = FILES["mistakes/global-mean.py"]
+        report = instructor.post(f"/exercises/{rows.slug}", data={"code": code})
+        eventually(lambda: "One mean for the whole array" in instructor.get(report.url).text)
     rows.write({"statement.en.md": "Centre them."})
     second = rows.publish()["version"]
     assert rows.exported(first) == FILES
@@ -147,6 +148,14 @@ def test_an_upload_keeps_named_groups_and_asks_before_overwriting_edits(rows, ap
     assert api.post(**upload).json()["code"] == "unpublished-edits"
     assert api.post(**upload, params={"overwrite": True}).json()["kept"] == sorted(GROUP)
     assert rows.read()["files"] == FILES | GROUP
+
+
+def test_an_upload_keeps_a_group_that_was_added_to_one_of_its_mistakes(rows, api):
+    rows.name_a_group()
+    older = FILES | GROUP | {"mistakes/named.toml": 'behaviours = ["old"]\n'}
+    uploaded = api.post(f"{rows.exercises}/uploads", content=pack("rows", older)).json()
+    assert uploaded["kept"] == ["mistakes/named.toml"]
+    assert rows.read()["files"]["mistakes/named.toml"] == 'behaviours = ["abc", "old"]\n'
 
 
 def test_a_change_to_a_stale_revision_or_a_bad_file_is_refused(rows, api):

@@ -94,7 +94,7 @@ def test_the_page_takes_a_large_zip_and_names_what_it_ignored(site):
     content = zipped(("<b>.png", bytes(3 << 20)), method=ZIP_STORED)
     with course.join("instructor") as instructor:
         page = instructor.post(
-            f"{course.pages}/exercises/uploads", files={"archive": ("Rows.zip", content)}
+            f"{course.pages}/exercises/from/zip", files={"archive": ("Rows.zip", content)}
         )
     assert "the draft of rows" in page.text
     assert "<code>&lt;b&gt;.png</code>" in page.text

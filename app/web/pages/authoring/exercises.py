@@ -49,7 +49,8 @@ def start_own_exercise(
     return redirect(address(inside, draft.slug))
 
 
-@router.post("/uploads", max_body_size=archives.MAX_UPLOAD_BYTES)
+# Two parts, or the editor would take it for a slug.
+@router.post("/from/zip", max_body_size=archives.MAX_UPLOAD_BYTES)
 def upload_own_exercise(
     page: ThisPage,
     service: TheService,
