@@ -5,6 +5,7 @@ from app.models.assignments import Assignment, Task
 from app.models.authoring import ExerciseDraft, Publication
 from app.models.base import now
 from app.models.courses import Member
+from app.models.named_mistakes import NamedGroup
 from app.models.people import Person
 from app.models.regrades import Regrade
 from app.models.submissions import Submission
@@ -18,14 +19,20 @@ BODY = {
     "points": 1,
     "action": "discard",
     "revision": 1,
+    "role": "learner",
+    "name": "Ada",
+    "active": True,
+    "is_active": True,
+    "mistake": "global-max",
     "comment": "On paper",
 }
 """Enough for each route to get past validation, as far as looking for its row."""
 JSON_ONLY = {"files": {}, "tasks": [{"exercise": "softmax"}]}
+WORDING = {"title": {"en": "A slip"}, "explanation": {"en": "Look again."}}
 
 
 def rows_of(session, course):
-    """Their ids, by the name of the path's parameter, or for a plain `id` by what comes before it."""
+    """Their ids, by the path's parameter. A plain `id` goes by what comes before it."""
     slug = f"own-{course.id}"
     version = make_current(session, Exercise.from_files(slug, SOFTMAX.files), course.id)
     exercise = {"exercise_id": version.exercise_id}
@@ -33,7 +40,9 @@ def rows_of(session, course):
     task = Task(assignment=Assignment(course_id=course.id, title="Week 1"), points=10, **exercise)
     regrade = Regrade(course_id=course.id, version_id=version.id, stage="ready", **exercise)
     draft = ExerciseDraft(course_id=course.id, slug=slug, files=dict(SOFTMAX.files))
-    session.add_all([member, task, regrade, draft])
+    names = {"behaviour": f"{course.id:016x}", "mistake_id": f"slip-{course.id}"}
+    group = NamedGroup(course_id=course.id, **exercise, **names, **WORDING)
+    session.add_all([member, task, regrade, draft, group])
     session.flush()
     submission = Submission(
         person_id=member.person_id,
@@ -42,6 +51,7 @@ def rows_of(session, course):
         code=RIGHT,
         state="graded",
         status="internal",
+        behaviour=group.behaviour,
         graded_at=now(),
         verdict=Verdict.our_fault("made up"),
     )
@@ -55,6 +65,7 @@ def rows_of(session, course):
         "member_id": member.id,
         "person_id": member.person_id,
         "regrade_id": regrade.id,
+        **names,
         "slug": slug,
         "submissions/id": submission.id,
         "publications/id": publication.id,

@@ -16,7 +16,7 @@ from app.models.people import Account, Person
 from app.web import access
 from app.web.application import create_application
 from app.web.pages.page import SIGN_IN_COOKIE
-from tests.app.course_rows import BODY, JSON_ONLY, rows_of
+from tests.app.course_rows import BODY, JSON_ONLY, WORDING, rows_of
 from tests.app.sites import PASSWORD, Client, serving
 
 NOT_HANDLERS = {"/openapi.json", "/static/{path}"}
@@ -150,7 +150,8 @@ def cast(site):
 
 def ask(site, route, ids, headers):
     """The status, and the problem's code if there is one."""
-    body = {"json": BODY | JSON_ONLY} if route.is_api else {"data": BODY}
+    wording = WORDING if "mistake_id" in route.parameters else {}
+    body = {"json": BODY | JSON_ONLY | wording} if route.is_api else {"data": BODY}
     body = {} if route.method in ("GET", "HEAD") else body
     path = route.template.format_map({name: ids.get(name, 1) for name in route.parameters})
     with Client(site.url) as client:
