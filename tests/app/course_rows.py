@@ -24,6 +24,8 @@ BODY = {
     "active": True,
     "is_active": True,
     "mistake": "global-max",
+    "title_en": "A slip",
+    "explanation_en": "Look again.",
     "comment": "On paper",
 }
 """Enough for each route to get past validation, as far as looking for its row."""
@@ -55,7 +57,7 @@ def rows_of(session, course):
         graded_at=now(),
         verdict=Verdict.our_fault("made up"),
     )
-    publication = Publication(draft_id=draft.id, files={}, state="our-fault")
+    publication = Publication(draft_id=draft.id, files={}, state="superseded")
     session.add_all([submission, publication])
     session.flush()
     return {
