@@ -99,7 +99,8 @@ def load(session: Session, assigned: Assigned) -> Board:
 def _learners(session: Session, assigned: Assigned) -> tuple[int, dict[int, Learner]]:
     """How many the course has, and those who have tried."""
     seats = counting.learner_ids(assigned.course_id).add_columns(grid.NAME)
-    names = dict(session.execute(seats.join(Person, Person.id == Member.person_id)).all())
+    seats = seats.join(Person, Person.id == Member.person_id)
+    names: dict[int, str] = {row[0]: row[-1] for row in session.execute(seats)}
     effort = counting.efforts(assigned.course_id, assigned.task_ids).c
     columns = effort.person_id, effort.task_id, effort.attempts, effort.last_at, effort.passed_at
     return len(names), {

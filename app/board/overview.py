@@ -61,6 +61,10 @@ def load(session: Session, catalogue: Catalogue, course_id: int) -> list[Glance]
     for exercise_id, mistake_id, count in session.execute(query):
         made[exercise_id][mistake_id] = count
 
+    # What the class is working on now is most likely the last one that has any work.
+    exercises = [each for each in reversed(exercises) if each.id in headcounts] + [
+        each for each in exercises if each.id not in headcounts
+    ]
     return [
         Glance(
             each,

@@ -1,6 +1,6 @@
 """A few real answers for each mistake and group. Only these verdicts are ever read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -58,6 +58,6 @@ def load(
 
 def unsigned(code: str) -> str:
     """Without comments and docstrings, which is where people write their names."""
-    tokens = PythonLexer().get_tokens(code)
+    tokens: Iterable[tuple[object, str]] = PythonLexer().get_tokens(code)
     kept = "".join(text for kind, text in tokens if kind not in Comment and kind not in String.Doc)
     return "\n".join(line.rstrip() for line in kept.split("\n") if line.strip())

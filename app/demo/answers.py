@@ -15,7 +15,7 @@ UNLISTED = {
     "sigmoid": [("1 + exps", "1 + exps**2")],
     "log-sum-exp": [("exps.sum(axis=1)", "exps.mean(axis=1)")],
     "cross-entropy": [("losses.mean()", "losses.max()")],
-    "pairwise-distances": [("A[:, None, :] - B", "A[:, None, :] + B")],
+    "pairwise-distances": [("squares.sum(axis=2)", "squares.max(axis=2)")],
     "standardizer": [("centred / self.scale", "centred * self.scale")],
 }
 _OTHER_NAMES = {
@@ -42,7 +42,7 @@ def journey(exercise: Exercise, skill: float, patience: int, random: Random) -> 
     Random(exercise.slug).shuffle(listed)  # The whole class finds the same few the most tempting.
     wrong = listed + unlisted(exercise)
     weights = [1 / rank for rank in range(1, len(listed) + 1)]
-    weights += [0.7 / rank for rank in range(1, len(wrong) - len(listed) + 1)]
+    weights += [0.9 / rank**1.5 for rank in range(1, len(wrong) - len(listed) + 1)]
     names = {name: random.choice([name, *others]) for name, others in _OTHER_NAMES.items()}
 
     written: list[str] = []

@@ -43,7 +43,7 @@ class Week(NamedTuple):
 WEEKS = (
     Week("Week 1: Arrays", ("pairwise-distances", "standardizer"), timedelta(16), timedelta(7), 7),
     Week("Week 2: Stability", ("sigmoid", "log-sum-exp"), timedelta(9), timedelta(7), 6),
-    Week("Today's lab", ("softmax", "cross-entropy"), timedelta(minutes=80), timedelta(2), 5),
+    Week("Today's lab", ("softmax", "cross-entropy"), timedelta(minutes=50), timedelta(2), 5),
 )
 
 
@@ -128,9 +128,10 @@ def _sitting(
     window = min(week.opened_ago, week.lasts) * 1.1
     is_lab = week.opened_ago < week.lasts
     at = today - week.opened_ago + window * random.triangular(0, 1, 0.3 if is_lab else 0.9)
+    skill *= 0.55 if is_lab else 1  # The topic is new.
     for exercise in exercises:
         for code in answers.journey(exercise, skill, random.randint(3, week.patience), random):
-            at += timedelta(minutes=random.uniform(3, 12))
+            at += timedelta(minutes=random.uniform(2, 9))
             if at < today:
                 yield Sent(at, exercise.slug, code)
 
