@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from sqlalchemy.orm import Session
 
@@ -31,7 +31,19 @@ class Database:
 
     def __init__(self, url: str | URL) -> None:
         # Parameters hold learners' code and password hashes, which must stay out of the log.
-        self.engine = create_engine(url, hide_parameters=True)
+        url = make_url(url)
+        self.is_shared = url.get_backend_name() in ("postgres", "postgresql")
+        """Whether processes on many hosts can use it."""
+        options: dict[str, Any] = {}
+        if self.is_shared:
+            url = url.set(drivername="postgresql+psycopg")
+            # The ping hides a restart of the server from whoever comes next.
+            options = {
+                "pool_pre_ping": True,
+                "pool_size": 10,
+                "connect_args": {"connect_timeout": 5},
+            }
+        self.engine = create_engine(url, hide_parameters=True, **options)
         self._writer = self.engine.execution_options(writes=True)
         self._write_threads = ThreadPoolExecutor(4, thread_name_prefix="writes")
         self._turn_to_write: AbstractContextManager[object] = nullcontext()

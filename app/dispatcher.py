@@ -18,12 +18,9 @@ from sqlalchemy.orm import Session
 
 from app.catalogue import Catalogue
 from app.database import Database
-from app.jobs import Context, Job, Lane, all_jobs
+from app.jobs import LANES, Context, Job, Lane, Load, all_jobs, pause_seconds, places
 from app.waiting import Waiters
 from grader.grading import Grader
-
-NETWORK_THREADS = 4
-MAX_PAUSE_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
@@ -38,17 +35,17 @@ class _Turn:
 
     @property
     def topic(self) -> str:
-        return f"{self.job.name}:{self.key}"
+        return self.job.topic(self.key)
 
 
 class LocalDispatcher:
     def __init__(self, database: Database, catalogue: Catalogue, grader: Grader) -> None:
         self._context = Context(database, catalogue, grader, self)
         self._waiters = Waiters(database)
-        self._most_spare = max(grader.slots // 2, 1)
+        self._places = places(grader.slots)
         self._changed = threading.Condition()
         self._arrivals = count()
-        self._ready: dict[Lane, list[_Turn]] = {"live": [], "spare": [], "network": []}
+        self._ready: dict[Lane, list[_Turn]] = {lane: [] for lane in LANES}
         self._ready_topics: set[str] = set()
         self._delayed: dict[str, tuple[float, _Turn]] = {}
         self._running: dict[str, bool] = {}
@@ -59,7 +56,7 @@ class LocalDispatcher:
             for job in all_jobs().values():
                 for key in job.pending(session):
                     self._add(job, str(key), 0)
-        lanes = [("live", "spare")] * grader.slots + [("network",)] * NETWORK_THREADS
+        lanes = [("live", "spare")] * grader.slots + [("network",)] * self._places["network"]
         self._threads = [threading.Thread(target=self._serve, args=own) for own in lanes]
         for thread in self._threads:
             thread.start()
@@ -70,7 +67,12 @@ class LocalDispatcher:
     async def wait(
         self, job: Job, key: str | int, done: Callable[[Session], object], seconds: float
     ) -> None:
-        await self._waiters.wait(f"{job.name}:{key}", done, seconds)
+        await self._waiters.wait(job.topic(key), done, seconds)
+
+    def load(self) -> Load:
+        with self._changed:
+            waiting = {lane: len(self._ready[lane]) for lane in LANES}
+            return Load(waiting, {lane: self._busy[lane] for lane in LANES}, workers=1)
 
     def close(self) -> None:
         with self._changed:
@@ -101,7 +103,7 @@ class LocalDispatcher:
                 turn.failures = 0
             except Exception:  # The disk may be full for a while; the work must not be dropped.
                 log.exception("%s failed; trying again", turn.topic)
-                again_seconds = min(0.05 * 4 ** min(turn.failures, 9), MAX_PAUSE_SECONDS)
+                again_seconds = pause_seconds(turn.failures)
                 turn.failures += 1
             self._waiters.wake(turn.topic)
             with self._changed:
@@ -121,8 +123,7 @@ class LocalDispatcher:
                         self._make_ready(turn)
                         self._changed.notify_all()
                 for lane in lanes:
-                    full = lane == "spare" and self._busy[lane] >= self._most_spare
-                    if self._ready[lane] and not full:
+                    if self._ready[lane] and self._busy[lane] < self._places[lane]:
                         turn = heappop(self._ready[lane])
                         self._ready_topics.remove(turn.topic)
                         self._running[turn.topic] = False

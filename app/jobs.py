@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pkgutil import walk_packages
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 from sqlalchemy.orm import Session
 
@@ -23,6 +23,16 @@ Lane = Literal["live", "spare", "network"]
 half of them. `network` work waits on other hosts, and takes no slot."""
 
 
+LANES: tuple[Lane, ...] = get_args(Lane)
+
+
+@dataclass(frozen=True)
+class Load:
+    waiting: dict[Lane, int]
+    running: dict[Lane, int]
+    workers: int
+
+
 class Dispatcher(Protocol):
     def enqueue(self, session: Session, job: "Job", key: str | int, rank: int = 0) -> None:
         """Runs `job` on `key` soon after `session` commits. Lower ranks go first."""
@@ -31,6 +41,9 @@ class Dispatcher(Protocol):
         self, job: "Job", key: str | int, done: Callable[[Session], object], seconds: float
     ) -> None:
         """Returns once `done` is true or time is up. It is asked at once, and after each run."""
+
+    def load(self) -> Load:
+        """The jobs that are due, and the processes that can run them."""
 
     def close(self) -> None:
         """Finishes the work under way. The rest stays pending, and its waiters return."""
@@ -55,6 +68,18 @@ class Job:
     lane: Lane
     work: Work
     pending: Pending
+
+    def topic(self, key: str | int) -> str:
+        return f"{self.name}:{key}"
+
+
+def places(slots: int) -> dict[Lane, int]:
+    """How many jobs of each lane one process runs at once."""
+    return {"live": slots, "spare": max(slots // 2, 1), "network": 4}
+
+
+def pause_seconds(failures: int) -> float:
+    return min(0.05 * 4.0 ** min(failures, 9), 30)
 
 
 def job(lane: Lane, pending: Pending) -> Callable[[Work], Job]:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -76,25 +76,33 @@ class Service:
 
 @contextmanager
 def open_service(
-    database: Database, grader: Grader, exercises: Sequence[Exercise]
+    database: Database, grader: Grader | None, exercises: Sequence[Exercise] | None = None
 ) -> Iterator[Service]:
-    """Offers `exercises`, and takes up whatever the last run left unfinished."""
-    database.write_racing(lambda session: offer(session, exercises))
+    """Offers `exercises` if any are given, and takes up whatever is unfinished.
+
+    With no grader it leaves every job to workers, which needs PostgreSQL.
+    """
+    if exercises is not None:
+        database.write_racing(lambda session: offer(session, exercises))
     catalogue = Catalogue()
-    with (
-        warming_up(grader, exercises),
-        closing(LocalDispatcher(database, catalogue, grader)) as dispatcher,
-    ):
+    with ExitStack() as stack:
+        dispatcher: Dispatcher
+        if database.is_shared:
+            # Procrastinate is slow to import, and SQLite has no use for it.
+            from app.shared_queue import SharedDispatcher
+            from app.worker import Worker
+
+            dispatcher = shared = stack.enter_context(closing(SharedDispatcher(database)))
+            if grader:
+                stack.enter_context(closing(Worker(database, catalogue, grader, shared)))
+        else:
+            assert grader
+            dispatcher = stack.enter_context(closing(LocalDispatcher(database, catalogue, grader)))
+        if grader:
+            # A grading prepares its exercise if need be; this spares the first learner that wait.
+            warm_up = ThreadPoolExecutor(1, "warm-up")
+            stack.callback(warm_up.shutdown, cancel_futures=True)
+            with database.read() as session:
+                for exercise in catalogue.listing(session):
+                    warm_up.submit(grader.prepare, exercise)
         yield Service(database, catalogue, dispatcher)
-
-
-@contextmanager
-def warming_up(grader: Grader, exercises: Sequence[Exercise]) -> Iterator[None]:
-    """A grading prepares its exercise if need be; this spares the first learner that wait."""
-    thread = ThreadPoolExecutor(1, "warm-up")
-    for exercise in exercises:
-        thread.submit(grader.prepare, exercise)
-    try:
-        yield
-    finally:
-        thread.shutdown(cancel_futures=True)

@@ -9,9 +9,12 @@ import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import httpx
+import psycopg
+from sqlalchemy import make_url
 
 from app import tokens
 from app.accounts import register, sign_ins
@@ -22,6 +25,7 @@ from app.web.pages.page import SIGN_IN_COOKIE
 from app.web.server import Server, address_of, bind
 from grader.exercise import Exercise, bundled
 from grader.verdict import Verdict
+from tests.support import need
 
 ROOT = Path(__file__).parents[2]
 SOFTMAX = Exercise.from_folder(bundled()["softmax"])
@@ -156,12 +160,29 @@ class Site:
         return client
 
 
+def database_url(data_dir):
+    """None for SQLite; with NDKATA_TEST_DATABASE=postgresql, a database for this folder alone."""
+    return (
+        postgres_url(data_dir) if os.environ.get("NDKATA_TEST_DATABASE") == "postgresql" else None
+    )
+
+
+@cache
+def postgres_url(data_dir):
+    server = os.environ.get("NDKATA_TEST_POSTGRES")
+    need(server, "set NDKATA_TEST_POSTGRES to a server on which the tests may create databases")
+    name = f"ndkata_test_{secrets.token_hex(6)}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return make_url(server).set(database=name).render_as_string(hide_password=False)
+
+
 @contextmanager
 def serving(data_dir, real_grader, exercises=(SOFTMAX,)):
     grader = Saboteur(real_grader)
     with (
         bind("127.0.0.1", 0) as listener,
-        open_database(Settings(data_dir=data_dir)) as database,
+        open_database(Settings(data_dir=data_dir, database_url=database_url(data_dir))) as database,
         open_service(database, grader, exercises) as service,
     ):
         server = Server(service)
