@@ -11,6 +11,7 @@ import statistics
 import tempfile
 import threading
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
@@ -18,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import httpx
-from sqlalchemy import Text, bindparam, event, insert, select
+from sqlalchemy import LargeBinary, bindparam, event, insert, select
 from sqlalchemy.orm import Session
 
 from app import grades
@@ -51,7 +52,7 @@ MAX_RATIO = 12
 class Answer(NamedTuple):
     code: str
     verdict: Verdict
-    stored: str
+    stored: bytes
 
 
 class Served(NamedTuple):
@@ -70,7 +71,10 @@ def answers_to(grader: Grader, exercise: Exercise) -> list[Answer]:
     for group in range(UNRECOGNISED_GROUPS):
         change = {"mistakes": [], "behaviour": f"{group:016x}"}
         graded.append((code, verdict.model_copy(update=change)))
-    return [Answer(code, verdict, verdict.model_dump_json()) for code, verdict in graded]
+    return [
+        Answer(code, verdict, zlib.compress(verdict.model_dump_json().encode()))
+        for code, verdict in graded
+    ]
 
 
 def fill(
@@ -115,7 +119,7 @@ def fill(
                 named = whose | {"submission_id": id, "made_at": at}
                 mistakes += [named | {"mistake_id": found.id} for found in verdict.mistakes]
         shared = {"version_id": version.id, "state": "graded", "graded_at": due_at}
-        rows = insert(Submission).values(**shared, verdict=bindparam("stored", type_=Text))
+        rows = insert(Submission).values(**shared, verdict=bindparam("stored", type_=LargeBinary))
         session.connection().execute(rows, submissions)
         session.connection().execute(insert(NamedMistake), mistakes)
         grades.refresh(session, dispatcher, task.id)

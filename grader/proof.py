@@ -1,7 +1,7 @@
 """Proves an exercise fair before any learner sees it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from difflib import unified_diff
 from typing import Any
@@ -16,6 +16,7 @@ from grader.model import Model
 from grader.report import explain
 from grader.text import LANGUAGES, Text
 from grader.verdict import Verdict
+from sandbox.errors import SandboxFault
 
 SEEDS = 3
 _KNOWN_FILE = re.compile(
@@ -47,14 +48,16 @@ class Proof:
     mutants: int = 0
 
 
-def prove(grader: Grader, exercise: Exercise) -> Proof:
-    """Raises SandboxFault only if the fault is ours."""
+def prove(
+    grader: Grader, exercise: Exercise, progress: Callable[[float], object] = lambda share: None
+) -> Proof:
+    """Raises SandboxFault only if the fault is ours. `progress` hears the share that is done."""
     try:
         survey = _survey(grader, exercise)
     except ExerciseError as error:
         return Proof([str(error)])
     problems = [
-        *_unfair_verdicts(grader, exercise, survey),
+        *_unfair_verdicts(grader, exercise, survey, progress),
         *survey.problems,
         *_faults_in_texts(exercise, survey),
         *(
@@ -99,16 +102,22 @@ def _sessions(page: str) -> str:
     return "".join(f"{gap}\n{code}" for gap, code in zip(outside, [*parts[1::2], ""], strict=True))
 
 
-def _unfair_verdicts(grader: Grader, exercise: Exercise, survey: Survey) -> Iterator[str]:
+def _unfair_verdicts(
+    grader: Grader, exercise: Exercise, survey: Survey, progress: Callable[[float], object]
+) -> Iterator[str]:
     """Grades the exercise's own solutions as a learner's are, on several sets of hidden inputs."""
     files = exercise.files
     styles = [name for name in files if re.fullmatch(r"solutions/.*\.py", name)]
     ids = {file: id for id, known in exercise.mistakes.items() for file in known.solutions}
-    for turn, file in enumerate(("solution.py", *styles, "starter.py", *ids)):
+    solutions = ("solution.py", *styles, "starter.py", *ids)
+    for turn, file in enumerate(solutions):
+        progress(0.5 + 0.5 * turn / len(solutions))  # The survey came first, and counts for half.
         # A diagnosis rests on shown inputs, which no seed changes: wrong solutions take turns.
         for other_seed in [turn % SEEDS] if file in ids else range(SEEDS):
             verdict = grader.grade(exercise, files[file], other_seed)
             if verdict.fault:
+                if not _KNOWN_FILE.match(verdict.fault):
+                    raise SandboxFault(verdict.fault)
                 yield verdict.fault
                 break
             if file in ids:

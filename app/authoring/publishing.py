@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
-from typing import Any, cast
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
@@ -19,8 +18,7 @@ from app.models.authoring import UNFINISHED, ExerciseDraft, Publication, Publica
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from grader.exercise import Exercise, ExerciseError
 from grader.grading import Grader
-from grader.proof import SEEDS, Proof, prove
-from grader.verdict import Verdict
+from grader.proof import Proof, prove
 from sandbox.errors import SandboxFault
 
 MAX_TRIES = 2
@@ -160,26 +158,4 @@ def _make_version(
 
 
 def _prove(grader: Grader, exercise: Exercise, note: Callable[..., None]) -> Proof:
-    right = 2 + sum(name.startswith("solutions/") for name in exercise.files)
-    wrong = sum(len(mistake.solutions) for mistake in exercise.mistakes.values())
-    return prove(cast(Grader, _Watched(grader, SEEDS * right + wrong, note)), exercise)
-
-
-class _Watched:
-    """The grader, which counts its gradings and does not let our faults pass for the author's."""
-
-    def __init__(self, grader: Grader, gradings: int, note: Callable[..., None]) -> None:
-        self._grader, self._gradings, self._note = grader, gradings, note
-        self._done = 0
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._grader, name)
-
-    def grade(self, exercise: Exercise, code: str, other_seed: int = 0) -> Verdict:
-        # The mutants come first, and count for half.
-        self._note(percent=50 + 50 * self._done // self._gradings)
-        self._done += 1
-        verdict = self._grader.grade(exercise, code, other_seed)
-        if verdict.fault and not file_of(verdict.fault):
-            raise SandboxFault(verdict.fault)
-        return verdict
+    return prove(grader, exercise, lambda share: note(percent=int(100 * share)))

@@ -28,7 +28,7 @@ def check(context: click.Context, names: tuple[str, ...]) -> None:
         context.call_on_close(lambda: pool.shutdown(cancel_futures=True))
         proofs = pool.map(lambda folder: _prove_folder(grader, folder), folders.values())
         for name, proof in zip(folders, proofs, strict=True):
-            _show(name, proof)
+            show_proof(name, proof)
             sound = sound and not proof.problems
     context.exit(0 if sound else 1)
 
@@ -40,7 +40,7 @@ def _prove_folder(grader: Grader, folder: Path) -> Proof:
         return Proof(str(error).splitlines())
 
 
-def _show(name: str, proof: Proof) -> None:
+def show_proof(name: str, proof: Proof) -> None:
     caught = proof.mutants_tried - len(proof.survivors) - proof.equivalent
     notes = [f"{caught} of {proof.mutants_tried} mutants caught"]
     if proof.equivalent:

@@ -9,7 +9,7 @@ import httpx
 
 from app.authoring import archives
 from app.authoring.folder import checked, not_text
-from app.cli.check import _show
+from app.cli.check import show_proof
 from app.errors import OperatorError
 from grader.proof import Proof
 from grader.text import decode
@@ -53,7 +53,7 @@ def push(context: click.Context, folder: Path, url: str, course: int, overwrite:
     proof = Proof(**outcome["proof"])
     if outcome["state"] == "our-fault":
         raise OperatorError(" ".join(["The server could not finish the proof.", *proof.problems]))
-    _show(draft["name"], proof)
+    show_proof(draft["name"], proof)
     if proof.problems:
         click.echo(f"Not published. The draft is at {site}{path}/{draft['slug']}")
         context.exit(1)

@@ -1,11 +1,13 @@
 """What every table shares."""
 
+import zlib
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar
 
 from sqlalchemy import (
     DateTime,
     Dialect,
+    LargeBinary,
     MetaData,
     String,
     Text,
@@ -35,17 +37,17 @@ class UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC)
 
 
-class VerdictJson(TypeDecorator[Verdict]):
-    """JSON kept as text, since PostgreSQL's jsonb refuses the NUL that a learner may print."""
+class PackedVerdict(TypeDecorator[Verdict]):
+    """Compressed JSON. Verdicts are most of the database, and shrink to a small fraction."""
 
-    impl = Text
+    impl = LargeBinary
     cache_ok = True
 
-    def process_bind_param(self, value: Verdict | None, dialect: Dialect) -> str | None:
-        return value.model_dump_json() if value else None
+    def process_bind_param(self, value: Verdict | None, dialect: Dialect) -> bytes | None:
+        return zlib.compress(value.model_dump_json().encode()) if value else None
 
-    def process_result_value(self, value: str | None, dialect: Dialect) -> Verdict | None:
-        return Verdict.model_validate_json(value) if value else None
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> Verdict | None:
+        return Verdict.model_validate_json(zlib.decompress(value)) if value else None
 
 
 Id = Annotated[int, mapped_column(primary_key=True)]
@@ -66,5 +68,5 @@ class Base(DeclarativeBase):
     type_annotation_map: ClassVar[dict[Any, Any]] = {
         str: Text,
         datetime: UtcTime,
-        Verdict: VerdictJson,
+        Verdict: PackedVerdict,
     }

@@ -24,7 +24,10 @@ class Submission(Base):
         Index(None, "person_id", "created_at"),
         Index(None, "state", "person_id"),
         Index(None, "status", "task_id"),
-        Index(None, "task_id", "person_id", "created_at"),
+        # Has all that the board counts, which spares it the wide rows.
+        Index(
+            "ix_submissions_by_task", "task_id", "person_id", "created_at", "status", "behaviour"
+        ),
     )
 
     id: Mapped[str] = mapped_column(

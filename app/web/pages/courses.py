@@ -5,7 +5,6 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from app.access import Actor, InCourse
-from app.accounts.profile import zone_names
 from app.courses import settings
 from app.errors import N_, Refusal
 from app.service import Service
@@ -15,6 +14,7 @@ from app.web.links import absolute
 from app.web.pages.page import Page, ThisPage
 from app.web.pages.sign_in import Field
 from app.web.security import redirect
+from app.web.zones import zone_choices
 
 router = APIRouter()
 
@@ -82,7 +82,7 @@ def _courses(
 ) -> Response:
     with service.database.read() as session:
         courses = session.execute(settings.visible_to(actor)).all()
-    form = {"title": title, "zone": zone, "zones": sorted(zone_names())}
+    form = {"title": title, "zone": zone, "zones": zone_choices(page.language, zone)}
     return page.render(
         "courses/mine.html", refusal, courses=courses, actor=actor, roles=ROLES, **form
     )
@@ -98,5 +98,10 @@ def _settings(
 ) -> Response:
     secret = inside.course.join_secret
     link = secret and absolute(page.request, f"/join?t={secret}")
-    form = {"title": title, "zone": zone, "zones": sorted(zone_names()), "saved": saved}
+    form = {
+        "title": title,
+        "zone": zone,
+        "zones": zone_choices(page.language, zone),
+        "saved": saved,
+    }
     return page.render("courses/settings.html", refusal, inside=inside, link=link, **form)

@@ -10,13 +10,15 @@ from app.courses import invitations, joining, members
 from app.errors import Refusal
 from app.models.courses import Course, Member
 from app.service import Service
+from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
 from app.web.pages.reset import Secret
 from app.web.pages.sign_in import Field, signed_in
 from app.web.security import redirect
 
-router = APIRouter()
+# Each link is guarded by its secret.
+router = APIRouter(dependencies=[Public])
 
 
 @dataclass(frozen=True)
