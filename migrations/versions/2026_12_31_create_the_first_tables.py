@@ -398,7 +398,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("graded_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("code", sa.Text(), nullable=False),
-        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("verdict", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["person_id"], ["people.id"], name=op.f("fk_submissions_person_id")
         ),
@@ -409,6 +409,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_submissions")),
     )
     with op.batch_alter_table("submissions", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_submissions_by_task",
+            ["task_id", "person_id", "created_at", "status", "behaviour"],
+            unique=False,
+        )
         batch_op.create_index(
             batch_op.f("ix_submissions_figures_pending"), ["figures_pending"], unique=False
         )
@@ -422,11 +427,6 @@ def upgrade() -> None:
         )
         batch_op.create_index(
             batch_op.f("ix_submissions_status_task_id"), ["status", "task_id"], unique=False
-        )
-        batch_op.create_index(
-            batch_op.f("ix_submissions_task_id_person_id_created_at"),
-            ["task_id", "person_id", "created_at"],
-            unique=False,
         )
         batch_op.create_index(batch_op.f("ix_submissions_version_id"), ["version_id"], unique=False)
 
@@ -486,8 +486,8 @@ def upgrade() -> None:
         sa.Column("score", sa.Double(), nullable=True),
         sa.Column("old_score", sa.Double(), nullable=True),
         sa.Column("old_version_id", sa.Integer(), nullable=True),
-        sa.Column("old_verdict", sa.Text(), nullable=True),
-        sa.Column("new_verdict", sa.Text(), nullable=True),
+        sa.Column("old_verdict", sa.LargeBinary(), nullable=True),
+        sa.Column("new_verdict", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["old_version_id"],
             ["exercise_versions.id"],
