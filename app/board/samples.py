@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, String
@@ -58,6 +58,6 @@ def load(
 
 def unsigned(code: str) -> str:
     """Without comments and docstrings, which is where people write their names."""
-    tokens: Iterable[tuple[object, str]] = PythonLexer().get_tokens(code)
+    tokens: Iterable[tuple[Any, str]] = PythonLexer().get_tokens(code)
     kept = "".join(text for kind, text in tokens if kind not in Comment and kind not in String.Doc)
     return "\n".join(line.rstrip() for line in kept.split("\n") if line.strip())
