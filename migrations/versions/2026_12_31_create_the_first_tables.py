@@ -29,6 +29,42 @@ def upgrade() -> None:
         sa.UniqueConstraint("join_secret", name=op.f("uq_courses_join_secret")),
     )
     op.create_table(
+        "lti_invitations",
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_lti_invitations")),
+    )
+    op.create_table(
+        "lti_keys",
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("private_jwk", sa.JSON(), nullable=False),
+        sa.Column("signs_from", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("retires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_lti_keys")),
+    )
+    op.create_table(
+        "lti_registrations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("issuer", sa.Text(), nullable=False),
+        sa.Column("client_id", sa.Text(), nullable=False),
+        sa.Column("auth_url", sa.Text(), nullable=False),
+        sa.Column("jwks_url", sa.Text(), nullable=False),
+        sa.Column("token_url", sa.Text(), nullable=False),
+        sa.Column("token_audience", sa.Text(), nullable=True),
+        sa.Column("is_active", sa.Boolean(), nullable=False),
+        sa.Column("learns_deployments", sa.Boolean(), nullable=False),
+        sa.Column("origins", sa.JSON(), nullable=False),
+        sa.Column("key_set", sa.JSON(), nullable=False),
+        sa.Column("key_set_fetched_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("key_set_asked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lti_registrations")),
+        sa.UniqueConstraint(
+            "issuer", "client_id", name=op.f("uq_lti_registrations_issuer_client_id")
+        ),
+    )
+    op.create_table(
         "setup_links",
         sa.Column("digest", sa.String(length=64), nullable=False),
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_setup_links")),
@@ -114,6 +150,96 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("token_id", "key", name=op.f("pk_idempotency_keys")),
     )
     op.create_table(
+        "lti_contexts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("registration_id", sa.Integer(), nullable=False),
+        sa.Column("tenant", sa.Text(), nullable=False),
+        sa.Column("context_id", sa.Text(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("memberships_url", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_lti_contexts_course_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["registration_id"],
+            ["lti_registrations.id"],
+            name=op.f("fk_lti_contexts_registration_id"),
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lti_contexts")),
+        sa.UniqueConstraint("course_id", name=op.f("uq_lti_contexts_course_id")),
+        sa.UniqueConstraint(
+            "registration_id",
+            "tenant",
+            "context_id",
+            name=op.f("uq_lti_contexts_registration_id_tenant_context_id"),
+        ),
+    )
+    op.create_table(
+        "lti_deployments",
+        sa.Column("registration_id", sa.Integer(), nullable=False),
+        sa.Column("deployment_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["registration_id"],
+            ["lti_registrations.id"],
+            name=op.f("fk_lti_deployments_registration_id"),
+        ),
+        sa.PrimaryKeyConstraint(
+            "registration_id", "deployment_id", name=op.f("pk_lti_deployments")
+        ),
+    )
+    op.create_table(
+        "lti_logins",
+        sa.Column("state_digest", sa.String(length=64), nullable=False),
+        sa.Column("registration_id", sa.Integer(), nullable=False),
+        sa.Column("nonce", sa.String(length=64), nullable=False),
+        sa.Column("proof_digest", sa.String(length=64), nullable=False),
+        sa.Column("storage_target", sa.Text(), nullable=True),
+        sa.Column("is_used", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["registration_id"],
+            ["lti_registrations.id"],
+            name=op.f("fk_lti_logins_registration_id"),
+        ),
+        sa.PrimaryKeyConstraint("state_digest", name=op.f("pk_lti_logins")),
+    )
+    with op.batch_alter_table("lti_logins", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_lti_logins_expires_at"), ["expires_at"], unique=False)
+
+    op.create_table(
+        "lti_pickings",
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("registration_id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=True),
+        sa.Column("deployment_id", sa.Text(), nullable=False),
+        sa.Column("settings", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_lti_pickings_course_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["registration_id"],
+            ["lti_registrations.id"],
+            name=op.f("fk_lti_pickings_registration_id"),
+        ),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_lti_pickings")),
+    )
+    op.create_table(
+        "lti_refusals",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("registration_id", sa.Integer(), nullable=True),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("params", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["registration_id"],
+            ["lti_registrations.id"],
+            name=op.f("fk_lti_refusals_registration_id"),
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lti_refusals")),
+    )
+    op.create_table(
         "people",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("token_id", sa.Integer(), nullable=True),
@@ -191,6 +317,42 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_extensions_person_id")),
         sa.PrimaryKeyConstraint("assignment_id", "person_id", name=op.f("pk_extensions")),
     )
+    op.create_table(
+        "lti_people",
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("registration_id", sa.Integer(), nullable=False),
+        sa.Column("tenant", sa.Text(), nullable=False),
+        sa.Column("sub", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_lti_people_person_id")),
+        sa.ForeignKeyConstraint(
+            ["registration_id"],
+            ["lti_registrations.id"],
+            name=op.f("fk_lti_people_registration_id"),
+        ),
+        sa.PrimaryKeyConstraint("person_id", name=op.f("pk_lti_people")),
+        sa.UniqueConstraint(
+            "registration_id",
+            "tenant",
+            "sub",
+            name=op.f("uq_lti_people_registration_id_tenant_sub"),
+        ),
+    )
+    op.create_table(
+        "lti_visits",
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("context_id", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["context_id"], ["lti_contexts.id"], name=op.f("fk_lti_visits_context_id")
+        ),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_lti_visits_person_id")),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_lti_visits")),
+    )
+    with op.batch_alter_table("lti_visits", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_lti_visits_expires_at"), ["expires_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_lti_visits_person_id"), ["person_id"], unique=False)
+
     op.create_table(
         "members",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -310,6 +472,28 @@ def upgrade() -> None:
     with op.batch_alter_table("invitations", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_invitations_member_id"), ["member_id"], unique=False)
 
+    op.create_table(
+        "lti_links",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("context_id", sa.Integer(), nullable=False),
+        sa.Column("resource_link_id", sa.Text(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("line_item_url", sa.Text(), nullable=True),
+        sa.Column("line_items_url", sa.Text(), nullable=True),
+        sa.Column("scopes", sa.JSON(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["context_id"], ["lti_contexts.id"], name=op.f("fk_lti_links_context_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.id"], name=op.f("fk_lti_links_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lti_links")),
+        sa.UniqueConstraint(
+            "context_id", "resource_link_id", name=op.f("uq_lti_links_context_id_resource_link_id")
+        ),
+        sa.UniqueConstraint("task_id", name=op.f("uq_lti_links_task_id")),
+    )
     op.create_table(
         "overrides",
         sa.Column("id", sa.Integer(), nullable=False),
