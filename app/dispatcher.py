@@ -19,6 +19,7 @@ from sqlalchemy.orm import Session
 from app.catalogue import Catalogue
 from app.database import Database
 from app.jobs import LANES, Context, Job, Lane, Load, all_jobs, pause_seconds, places
+from app.settings import Settings
 from app.waiting import Waiters
 from grader.grading import Grader
 
@@ -39,8 +40,10 @@ class _Turn:
 
 
 class LocalDispatcher:
-    def __init__(self, database: Database, catalogue: Catalogue, grader: Grader) -> None:
-        self._context = Context(database, catalogue, grader, self)
+    def __init__(
+        self, database: Database, catalogue: Catalogue, grader: Grader, settings: Settings
+    ) -> None:
+        self._context = Context(database, catalogue, grader, self, settings)
         self._waiters = Waiters(database)
         self._places = places(grader.slots)
         self._changed = threading.Condition()

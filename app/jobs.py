@@ -16,6 +16,7 @@ from sqlalchemy.orm import Session
 import app
 from app.catalogue import Catalogue
 from app.database import Database
+from app.settings import Settings
 from grader.grading import Grader
 
 Lane = Literal["live", "spare", "network"]
@@ -55,6 +56,7 @@ class Context:
     catalogue: Catalogue
     grader: Grader
     dispatcher: Dispatcher
+    settings: Settings
 
 
 Work = Callable[[Context, str], float | None]

@@ -21,6 +21,7 @@ from app.grading import grade
 from app.jobs import Dispatcher
 from app.models.base import now
 from app.models.submissions import Submission
+from app.settings import Settings
 from grader.exercise import Exercise
 from grader.grading import Grader
 
@@ -30,6 +31,7 @@ class Service:
     database: Database
     catalogue: Catalogue
     dispatcher: Dispatcher
+    settings: Settings
 
     def submit(
         self,
@@ -76,7 +78,10 @@ class Service:
 
 @contextmanager
 def open_service(
-    database: Database, grader: Grader | None, exercises: Sequence[Exercise] | None = None
+    settings: Settings,
+    database: Database,
+    grader: Grader | None,
+    exercises: Sequence[Exercise] | None = None,
 ) -> Iterator[Service]:
     """Offers `exercises` if any are given, and takes up whatever is unfinished.
 
@@ -94,10 +99,12 @@ def open_service(
 
             dispatcher = shared = stack.enter_context(closing(SharedDispatcher(database)))
             if grader:
-                stack.enter_context(closing(Worker(database, catalogue, grader, shared)))
+                stack.enter_context(closing(Worker(database, catalogue, grader, shared, settings)))
         else:
             assert grader
-            dispatcher = stack.enter_context(closing(LocalDispatcher(database, catalogue, grader)))
+            dispatcher = stack.enter_context(
+                closing(LocalDispatcher(database, catalogue, grader, settings))
+            )
         if grader:
             # A grading prepares its exercise if need be; this spares the first learner that wait.
             warm_up = ThreadPoolExecutor(1, "warm-up")
@@ -105,4 +112,4 @@ def open_service(
             with database.read() as session:
                 for exercise in catalogue.listing(session):
                     warm_up.submit(grader.prepare, exercise)
-        yield Service(database, catalogue, dispatcher)
+        yield Service(database, catalogue, dispatcher, settings)

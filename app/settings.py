@@ -1,13 +1,15 @@
 """What an operator can set, through NDKATA_* environment variables."""
 
 import os
+import re
 import tempfile
 from collections.abc import Callable
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from app.errors import OperatorError
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from grader.grading import Grader
 
 PREFIX = "NDKATA_"
+_HOST_NAME = re.compile(r"([a-z0-9_-]+\.)*[a-z][a-z0-9_-]*\.?")
 
 
 def _default_data_dir() -> Path:
@@ -31,11 +34,20 @@ class Settings(BaseSettings):
     slots: int | None = Field(None, ge=1)
     max_cpu_seconds: int = Field(30, ge=1)
     max_memory_mib: int = Field(2048, ge=128)
+    allowed_internal: Annotated[tuple[IPv4Network | IPv6Network | str, ...], NoDecode] = ()
 
     @field_validator("data_dir")
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().absolute()
+
+    @field_validator("allowed_internal", mode="before")
+    @classmethod
+    def _networks_and_names(cls, listed: object) -> object:
+        if not isinstance(listed, str):
+            return listed
+        entries = listed.lower().replace(",", " ").split()
+        return [e.rstrip(".") if _HOST_NAME.fullmatch(e) else ip_network(e) for e in entries]
 
     @classmethod
     def load(cls) -> "Settings":

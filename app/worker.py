@@ -13,6 +13,7 @@ from sqlalchemy import text
 from app.catalogue import Catalogue
 from app.database import Database
 from app.jobs import Context, Job, Lane, all_jobs, pause_seconds, places
+from app.settings import Settings
 from app.shared_queue import STALLED_SECONDS, TASK, SharedDispatcher, conninfo
 from grader.grading import Grader
 
@@ -26,9 +27,14 @@ log = logging.getLogger(__name__)
 
 class Worker:
     def __init__(
-        self, database: Database, catalogue: Catalogue, grader: Grader, dispatcher: SharedDispatcher
+        self,
+        database: Database,
+        catalogue: Catalogue,
+        grader: Grader,
+        dispatcher: SharedDispatcher,
+        settings: Settings,
     ) -> None:
-        self._context = Context(database, catalogue, grader, dispatcher)
+        self._context = Context(database, catalogue, grader, dispatcher, settings)
         self._dispatcher = dispatcher
         self._places = places(grader.slots)
         self._threads = ThreadPoolExecutor(sum(self._places.values()), "job")

@@ -132,8 +132,8 @@ def serving(
     with (
         tempfile.TemporaryDirectory() as folder,
         bind("127.0.0.1", 0) as listener,
-        open_database(Settings(data_dir=Path(folder), database_url=None)) as database,
-        open_service(database, grader, exercises) as service,
+        open_database(settings := Settings(data_dir=Path(folder), database_url=None)) as database,
+        open_service(settings, database, grader, exercises) as service,
     ):
         with database.write() as session:
             fill(session, service.dispatcher, learners, answers)

@@ -57,7 +57,7 @@ def _serve(settings: Settings, host: str, port: int, prepare: Prepare) -> None:
         bind(host, port) as listener,
         open_database(settings) as database,
         settings.open_grader(lambda step: click.echo(step, err=True)) as grader,
-        open_service(database, grader, exercises) as service,
+        open_service(settings, database, grader, exercises) as service,
     ):
         server = Server(service)
         address = address_of(listener)

@@ -31,7 +31,7 @@ def worker() -> None:
         suppress(KeyboardInterrupt),
         open_database(settings) as database,
         settings.open_grader(lambda step: click.echo(step, err=True)) as grader,
-        open_service(database, grader),
+        open_service(settings, database, grader),
     ):
         click.echo(f"Working with {grader.slots} slots of the {grader.backend} sandbox.")
         threading.Event().wait()

@@ -51,6 +51,7 @@ choices = [
     },
 )
 """Softmax with a lesson, every kind of figure, and one in the report that is drawn later."""
+LOOPBACK = "127.0.0.0/8, ::1"
 PASSWORD = "doğru at pil zımba"
 
 RIGHT = """\
@@ -178,12 +179,15 @@ def postgres_url(data_dir):
 
 
 @contextmanager
-def serving(data_dir, real_grader, exercises=(SOFTMAX,)):
+def serving(data_dir, real_grader, exercises=(SOFTMAX,), **settings):
+    """It may call servers on loopback, unless `allowed_internal=""`."""
+    settings = {"allowed_internal": LOOPBACK, **settings}
+    settings = Settings(data_dir=data_dir, database_url=database_url(data_dir), **settings)
     grader = Saboteur(real_grader)
     with (
         bind("127.0.0.1", 0) as listener,
-        open_database(Settings(data_dir=data_dir, database_url=database_url(data_dir))) as database,
-        open_service(database, grader, exercises) as service,
+        open_database(settings) as database,
+        open_service(settings, database, grader, exercises) as service,
     ):
         server = Server(service)
         listener.listen()
@@ -205,7 +209,8 @@ def eventually(condition):
 
 def start(data_dir, *arguments, settings=None, **streams):
     """`ndkata ARGUMENTS` as a process."""
-    environment = {**os.environ, "NDKATA_DATA_DIR": str(data_dir), **(settings or {})}
+    ours = {"NDKATA_DATA_DIR": str(data_dir), "NDKATA_ALLOWED_INTERNAL": LOOPBACK}
+    environment = {**os.environ, **ours, **(settings or {})}
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
     command = [sys.executable, "-m", "app", *arguments]
     return subprocess.Popen(command, cwd=ROOT, env=environment, text=True, **streams)

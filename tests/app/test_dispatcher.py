@@ -34,8 +34,11 @@ def dispatching(tmp_path):
                 if not commit:
                     session.rollback()
 
-        with open_database(Settings(data_dir=tmp_path, database_url=None)) as database:
-            dispatcher = LocalDispatcher(database, Catalogue(), SimpleNamespace(slots=slots))
+        settings = Settings(data_dir=tmp_path, database_url=None)
+        with open_database(settings) as database:
+            dispatcher = LocalDispatcher(
+                database, Catalogue(), SimpleNamespace(slots=slots), settings
+            )
             with closing(dispatcher):
                 try:
                     yield enqueue, started, go

@@ -51,7 +51,9 @@ def test_a_lasting_fault_is_shown_as_ours_and_its_cause_is_only_logged(site, api
 def test_grading_again_leaves_the_stored_verdict_alone(site, api):
     before = api.submit().json()
     service = site.service
-    context = Context(service.database, service.catalogue, site.grader, service.dispatcher)
+    context = Context(
+        service.database, service.catalogue, site.grader, service.dispatcher, service.settings
+    )
     assert grading.grade.work(context, before["id"]) is None
     assert api.fetch(before["id"]).json() == before
 
