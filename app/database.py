@@ -94,14 +94,15 @@ class Database:
 def open_database(settings: Settings) -> Iterator[Database]:
     """The migrated database. Raises OperatorError."""
     try:
-        database = Database(settings.database_url or _default_url(settings))
+        database = Database(_url(settings))
     except (ArgumentError, ImportError, ValueError) as error:
         raise OperatorError(f"NDKATA_DATABASE_URL: {error}") from error
     try:
         database.migrate()
     except DBAPIError as error:
         cause = str(error.orig).partition("\n")[0]
-        raise OperatorError(f"Cannot open the database {database.engine.url}: {cause}") from error
+        where = database.engine.url.set(query={})  # A password may stand in the query too.
+        raise OperatorError(f"Cannot open the database {where}: {cause}") from error
     except CommandError as error:
         raise OperatorError(f"The database is from a newer ndkata. {error}") from error
     try:
@@ -114,6 +115,23 @@ def alembic_config(connection: Connection) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", migrations.__path__[0].replace("%", "%%"))
     return config
+
+
+def _url(settings: Settings) -> URL:
+    if not settings.database_url:
+        return _default_url(settings)
+    try:
+        url = make_url(settings.database_url)
+    except (ArgumentError, ValueError):  # Their messages can quote the password.
+        raise ValueError("it is not a URL such as postgresql://USER@HOST/DATABASE") from None
+    if not (file := settings.database_password_file):
+        return url
+    try:
+        return url.set(password=file.read_text("utf-8").rstrip("\r\n"))
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", "not UTF-8")
+        message = f"NDKATA_DATABASE_PASSWORD_FILE: cannot read {file} ({cause})."
+        raise OperatorError(message) from None
 
 
 def _default_url(settings: Settings) -> URL:

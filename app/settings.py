@@ -28,7 +28,8 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
     data_dir: Path = Field(default_factory=_default_data_dir)
-    database_url: str | None = None
+    database_url: str | None = Field(None, repr=False)
+    database_password_file: Path | None = None
     sandbox: Literal["auto", "docker", "kernel"] = "auto"
     sandbox_base_image: str | None = None
     slots: int | None = Field(None, ge=1)

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import procrastinate
 import psycopg
+from psycopg.conninfo import make_conninfo
 from sqlalchemy import func, select, text
 from sqlalchemy.orm import Session
 
@@ -25,7 +26,10 @@ log = logging.getLogger(__name__)
 
 
 def conninfo(database: Database) -> str:
-    return database.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
+    """What the engine itself connects with. libpq would misread some passwords in its URL."""
+    _, options = database.engine.dialect.create_connect_args(database.engine.url)
+    options = {name: value for name, value in options.items() if name != "context"}
+    return make_conninfo(**{"connect_timeout": 5, **options})
 
 
 class SharedDispatcher:

@@ -4,15 +4,20 @@ import logging
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
 import click
 
+from app.errors import OperatorError
 from app.settings import Settings
+from sandbox.errors import SandboxUnavailable
 
 if TYPE_CHECKING:
     from app.service import Service
+    from grader.grading import Grader
+
+log = logging.getLogger(__name__)
 
 host_option = click.option(
     "--host", default="127.0.0.1", show_default=True, help="The address to listen on."
@@ -32,41 +37,64 @@ Prepare = Callable[["Service", str], list[str]]
 @click.command()
 @host_option
 @port_option
-def serve(host: str, port: int) -> None:
+@click.option(
+    "--no-worker", is_flag=True, help="Leave all grading to `ndkata worker`. Needs PostgreSQL."
+)
+def serve(host: str, port: int, no_worker: bool) -> None:
     """Serve the pages and the API, and grade submissions."""
-    serve_until_stopped(Settings.load(), host, port, _offer_setup)
+    serve_until_stopped(Settings.load(), host, port, _offer_setup, no_worker)
 
 
-def serve_until_stopped(settings: Settings, host: str, port: int, prepare: Prepare) -> None:
+def serve_until_stopped(
+    settings: Settings, host: str, port: int, prepare: Prepare, no_worker: bool = False
+) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     # Unwind on SIGTERM as on Ctrl+C, so that the sandbox is closed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with suppress(KeyboardInterrupt):
-        _serve(settings, host, port, prepare)
+        _serve(settings, host, port, prepare, no_worker)
 
 
-def _serve(settings: Settings, host: str, port: int, prepare: Prepare) -> None:
+def _serve(settings: Settings, host: str, port: int, prepare: Prepare, no_worker: bool) -> None:
     # Imported here, since `ndkata --help` loads this module too.
     from app.database import open_database
+    from app.probe import Probe
     from app.service import open_service
     from app.web.server import Server, address_of, bind
     from grader.exercise import Exercise, bundled
 
     exercises = [Exercise.from_folder(folder) for folder in bundled().values()]
-    with (
-        bind(host, port) as listener,
-        open_database(settings) as database,
-        settings.open_grader(lambda step: click.echo(step, err=True)) as grader,
-        open_service(settings, database, grader, exercises) as service,
-    ):
-        server = Server(service)
+    with bind(host, port) as listener, open_database(settings) as database, ExitStack() as stack:
+        if grader := _own_grader(settings, database.is_shared, no_worker):
+            stack.enter_context(grader)
+        service = stack.enter_context(open_service(settings, database, grader, exercises))
+        probe = Probe(grader.sandbox) if grader and not database.is_shared else None
+        server = Server(service, probe)
         address = address_of(listener)
         lines = prepare(service, address)
         listener.listen()
-        click.echo(f"Serving on {address} with the {grader.backend} sandbox. Ctrl+C stops it.")
+        how = f"the {grader.backend} sandbox" if grader else "no sandbox: `ndkata worker` grades"
+        click.echo(f"Serving on {address} with {how}. Ctrl+C stops it.")
         for line in lines:
             click.echo(line)
         server.run([listener])
+
+
+def _own_grader(settings: Settings, is_shared: bool, no_worker: bool) -> "Grader | None":
+    if no_worker:
+        if is_shared:
+            return None
+        raise OperatorError(
+            "--no-worker needs NDKATA_DATABASE_URL to name a PostgreSQL database. "
+            "On SQLite, no other process could do the grading."
+        )
+    try:
+        return settings.open_grader(log.info)
+    except SandboxUnavailable as reason:
+        if not is_shared:
+            raise
+        log.warning("Leaving all grading to `ndkata worker`. %s", reason)
+        return None
 
 
 def _offer_setup(service: "Service", address: str) -> list[str]:

@@ -1,8 +1,9 @@
-"""For load balancers. The server starts listening only when the sandbox is warm."""
+"""For load balancers and supervisors."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from sqlalchemy import select
 
+from app.errors import N_, Refusal
 from app.models.exercises import ExerciseEntry
 from app.web.access import Public
 from app.web.dependencies import TheService
@@ -10,10 +11,25 @@ from app.web.dependencies import TheService
 router = APIRouter(tags=["service"], dependencies=[Public])
 
 
-@router.head("/healthz", include_in_schema=False)
-@router.get("/healthz")
-def check_health(service: TheService) -> dict[str, str]:
-    """200 when submissions can be graded."""
+def can_grade(request: Request, workers: int) -> bool:
+    probe = getattr(request.state, "probe", None)
+    return workers > 0 and (probe is None or probe.works())
+
+
+@router.head("/livez", include_in_schema=False)
+@router.get("/livez")
+def check_life(service: TheService) -> dict[str, str]:
+    """200 when this process reaches its database, and so can serve pages and take submissions."""
     with service.database.read() as session:
         session.execute(select(ExerciseEntry.id).limit(1))
     return {"status": "ok"}
+
+
+@router.head("/healthz", include_in_schema=False)
+@router.get("/healthz")
+def check_health(service: TheService, request: Request) -> dict[str, str]:
+    """200 when submissions can be graded too, and 503 while nothing can grade them."""
+    if not can_grade(request, service.dispatcher.load().workers):
+        message = N_("Nothing can grade just now. Submissions are kept until something can.")
+        raise Refusal(503, "cannot-grade", message, headers={"Retry-After": "5"})
+    return check_life(service)

@@ -7,12 +7,13 @@ import socket
 import uvicorn
 
 from app.errors import OperatorError
+from app.probe import Probe
 from app.service import Service
 from app.web.application import create_application
 
 
 class Server(uvicorn.Server):
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, probe: Probe | None = None) -> None:
         application = create_application(service)
         super().__init__(
             uvicorn.Config(
@@ -24,10 +25,15 @@ class Server(uvicorn.Server):
                 timeout_graceful_shutdown=5,
             )
         )
+        self._probe = probe
         self._dispatcher = service.dispatcher
         access_log = logging.getLogger("uvicorn.access")
         access_log.setLevel(logging.INFO)
         access_log.addFilter(_drop_query)
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        self.lifespan.state["probe"] = self._probe  # Each request's state starts as a copy.
+        await super().startup(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # First, or requests that wait for a verdict would hold up the shutdown.
