@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, or_, select, update
+from sqlalchemy import ColumnElement, bindparam, or_, select, update
 from sqlalchemy.orm import Session
 
 from app.access import Actor
@@ -21,6 +21,9 @@ from grader.text import Text
 from grader.tracks import Track, bundled_tracks
 
 _CURRENT = select(ExerciseVersion.id).join(ExerciseEntry).where(ExerciseVersion.is_current)
+_BUNDLED = _CURRENT.where(
+    ExerciseEntry.slug == bindparam("slug"), ExerciseEntry.course_id.is_(None)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,11 @@ class Catalogue:
         if drawn is not None:  # From now on it never changes, so it cannot go stale.
             self._versions[id] = version
         return version
+
+    def bundled(self, session: Session, slug: str) -> Version | None:
+        """Anyone may see these, so this needs no viewer."""
+        id = re.fullmatch(SLUG_PATTERN, slug) and session.scalar(_BUNDLED, {"slug": slug})
+        return self.version(session, id) if id else None
 
     def current(self, session: Session, slug: str, viewer: Actor | None = None) -> Version:
         """Raises Refusal. An exercise that `viewer` may not see looks like one that never was."""

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import Integer, bindparam, select
 from sqlalchemy.orm import Session, joinedload
 
 from app.jobs import Dispatcher
 from app.models.assignments import Assignment, Extension, Task
 from app.models.base import now
 from app.models.grades import Grade, Override
-from app.models.people import Person
+from app.models.people import lock_person
 from app.models.submissions import Submission
 
 DECIMALS = 2
@@ -82,18 +82,40 @@ class Basis(NamedTuple):
         return counted(task, self.attempts[person_id], extension, override)
 
 
-def basis(session: Session, task: Task, **theirs: int | None) -> Basis:
+class _Queries:
+    """For a whole task, or for one person. Every verdict runs them, so they are built once."""
+
+    def __init__(self, whole: bool) -> None:
+        task_id = bindparam("task_id", type_=Integer)
+        theirs = {} if whole else {"person_id": bindparam("person_id", type_=Integer)}
+        # Refreshes take turns: a whole task's locks the task, and a person's shares that lock.
+        task = select(Task).options(joinedload(Task.assignment, innerjoin=True))
+        self.task = task.filter_by(id=task_id).with_for_update(
+            read=not whole, key_share=whole, of=Task
+        )
+        # Only a graded one has a status. Asking for its state too would mislead SQLite's planner.
+        self.attempts = (
+            select(Submission.person_id, Submission.id, Submission.score, Submission.created_at)
+            .filter_by(task_id=task_id, **theirs)
+            .where(Submission.status != "internal")
+            .order_by(Submission.created_at, Submission.id)
+        )
+        self.extensions = select(Extension).filter_by(assignment_id=bindparam("of"), **theirs)
+        self.overrides = select(Override).filter_by(task_id=task_id, **theirs).order_by(Override.id)
+        self.grades = select(Grade).filter_by(task_id=task_id, **theirs)
+
+
+_QUERIES = {whole: _Queries(whole) for whole in (True, False)}
+
+
+def basis(session: Session, task: Task, person_id: int | None = None) -> Basis:
+    queries = _QUERIES[person_id is None]
+    values = {"task_id": task.id, "of": task.assignment_id, "person_id": person_id}
     attempts = defaultdict(list)
-    columns = select(Submission.person_id, Submission.id, Submission.score, Submission.created_at)
-    # Only a graded one has a status. Asking for its state too would mislead SQLite's planner.
-    marked = columns.filter_by(task_id=task.id, **theirs).where(Submission.status != "internal")
-    oldest_first = marked.order_by(Submission.created_at, Submission.id)
-    for person, id, score, received_at in session.execute(oldest_first):
+    for person, id, score, received_at in session.execute(queries.attempts, values):
         attempts[person].append(Attempt(id, score or 0, received_at))
-    granted = select(Extension).filter_by(assignment_id=task.assignment_id, **theirs)
-    extensions = {extension.person_id: extension for extension in session.scalars(granted)}
-    changes = select(Override).filter_by(task_id=task.id, **theirs).order_by(Override.id)
-    overrides = {override.person_id: override.points for override in session.scalars(changes)}
+    extensions = {row.person_id: row for row in session.scalars(queries.extensions, values)}
+    overrides = {row.person_id: row.points for row in session.scalars(queries.overrides, values)}
     return Basis(attempts, extensions, overrides)
 
 
@@ -101,19 +123,12 @@ def refresh(
     session: Session, dispatcher: Dispatcher, task_id: int, person_id: int | None = None
 ) -> None:
     """Call it in the transaction that changes anything that a task's grades rest on."""
-    # Refreshes of one grade take turns: a whole task's locks the task, and one learner's shares it.
-    whole = person_id is None
-    lock = (
-        select(Task).filter_by(id=task_id).with_for_update(read=not whole, key_share=whole, of=Task)
-    )
-    task = session.scalars(lock.options(joinedload(Task.assignment, innerjoin=True))).one()
-    theirs = {} if whole else {"person_id": person_id}
-    if not whole:
-        session.execute(select(Person.id).filter_by(id=person_id).with_for_update(key_share=True))
-
-    found = basis(session, task, **theirs)
-    stored = select(Grade).filter_by(task_id=task_id, **theirs)
-    grades = {grade.person_id: grade for grade in session.scalars(stored)}
+    queries, values = _QUERIES[person_id is None], {"task_id": task_id, "person_id": person_id}
+    task = session.scalars(queries.task, values).one()
+    if person_id is not None:
+        lock_person(session, person_id)
+    found = basis(session, task, person_id)
+    grades = {grade.person_id: grade for grade in session.scalars(queries.grades, values)}
 
     for person in {*found.attempts, *found.overrides, *grades}:
         result = found.counted(task, person)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from app import grades, named_mistakes
@@ -22,6 +22,15 @@ MAX_STARTS = 10
 """Tries that never came back count too, in case the submission is what stops the process."""
 RETRY_SECONDS = 0.2
 
+_THIS_ONE = Submission.id == bindparam("key"), UNFINISHED
+_START = (
+    update(Submission)
+    .where(*_THIS_ONE)
+    .values(state="grading", tries=Submission.tries + 1)
+    .returning(Submission.version_id, Submission.code, Submission.tries)
+)
+_STILL_UNFINISHED = select(Submission).where(*_THIS_ONE).with_for_update(key_share=True)
+
 
 def unfinished(session: Session) -> Iterable[str]:
     return session.scalars(select(Submission.id).where(UNFINISHED).order_by(Submission.created_at))
@@ -30,11 +39,8 @@ def unfinished(session: Session) -> Iterable[str]:
 @job("live", pending=unfinished)
 def grade(context: Context, id: str) -> float | None:
     """Of two processes that try at once, the first to store a verdict wins."""
-    start = update(Submission).where(Submission.id == id, UNFINISHED)
-    start = start.values(state="grading", tries=Submission.tries + 1)
     with context.database.write() as session:
-        returned = start.returning(Submission.version_id, Submission.code, Submission.tries)
-        row = session.execute(returned, execution_options={"synchronize_session": False}).first()
+        row = session.connection().execute(_START, {"key": id}).first()
         if row is None:
             return None
         exercise = context.catalogue.version(session, row.version_id).exercise
@@ -49,12 +55,7 @@ def grade(context: Context, id: str) -> float | None:
             return RETRY_SECONDS
 
     with context.database.write() as session:
-        query = (
-            select(Submission)
-            .where(Submission.id == id, UNFINISHED)
-            .with_for_update(key_share=True)
-        )
-        if submission := session.scalar(query):
+        if submission := session.scalar(_STILL_UNFINISHED, {"key": id}):
             submission.state, submission.graded_at = "graded", now()
             store(session, context.dispatcher, submission, verdict)
     return None
@@ -64,9 +65,9 @@ def store(
     session: Session, dispatcher: Dispatcher, submission: Submission, verdict: Verdict
 ) -> None:
     """Gives a submission this verdict, with everything that follows from one."""
+    named_mistakes.record(session, submission, verdict)
     submission.verdict, submission.status, submission.score = verdict, verdict.status, verdict.score
     submission.behaviour, submission.figures_pending = verdict.behaviour, verdict.figures_pending
-    named_mistakes.record(session, submission.id, verdict)
     if submission.task_id:
         grades.refresh(session, dispatcher, submission.task_id, submission.person_id)
     if verdict.figures_pending:

@@ -8,13 +8,13 @@ from app.models.submissions import Submission
 from grader.verdict import Verdict
 
 
-def record(session: Session, submission_id: str, verdict: Verdict) -> None:
-    """Call in the transaction that stores a verdict, after a regrade too."""
-    session.execute(delete(NamedMistake).filter_by(submission_id=submission_id))
-    submission = session.get_one(Submission, submission_id)
+def record(session: Session, submission: Submission, verdict: Verdict) -> None:
+    """Call just before `submission` is given `verdict`, after a regrade too."""
+    if submission.verdict:
+        session.execute(delete(NamedMistake).filter_by(submission_id=submission.id))
     session.add_all(
         NamedMistake(
-            submission_id=submission_id,
+            submission_id=submission.id,
             mistake_id=id,
             task_id=submission.task_id,
             person_id=submission.person_id,

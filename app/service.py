@@ -48,13 +48,15 @@ class Service:
 
         It counts for the learner's open task, if any; `task_id` chooses among several.
         """
-        version = self.catalogue.current(session, slug, actor_with_id(session, person_id))
-        id = submissions.accept(
+        version = self.catalogue.bundled(session, slug)
+        version = version or self.catalogue.current(
+            session, slug, actor_with_id(session, person_id)
+        )
+        id, waiting = submissions.accept(
             session, person_id, version, code, key, received_at or now(), task_id
         )
         # Everyone's first waiting submission goes before anyone's second.
-        rank = submissions.count_unfinished(session, person_id)
-        self.dispatcher.enqueue(session, grade, id, rank)
+        self.dispatcher.enqueue(session, grade, id, rank=waiting)
         return id
 
     async def outcome(

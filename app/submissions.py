@@ -5,7 +5,7 @@ import re
 import secrets
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
 from sqlalchemy.orm import Session, contains_eager
 
 from app.assignments import terms
@@ -14,7 +14,7 @@ from app.credentials import digest
 from app.errors import N_, Refusal
 from app.models.base import now
 from app.models.exercises import ExerciseEntry, ExerciseVersion
-from app.models.people import Person
+from app.models.people import Person, lock_person
 from app.models.submissions import COUNTS, Submission
 from grader.grading import MAX_SOURCE_BYTES
 from grader.text import normalize
@@ -22,7 +22,24 @@ from grader.text import normalize
 MAX_UNFINISHED = 3
 MAX_A_MINUTE = 30
 
-UNFINISHED = Submission.state.in_(("queued", "grading"))
+UNFINISHED = or_(Submission.state == "queued", Submission.state == "grading")
+
+_THEIRS = Submission.person_id == bindparam("person_id")
+_LIMITS = select(
+    select(func.count()).where(_THEIRS, UNFINISHED).scalar_subquery(),
+    select(Submission.created_at)
+    .where(_THEIRS, Submission.created_at > bindparam("since"), COUNTS)
+    .order_by(Submission.created_at.desc())
+    .offset(bindparam("allowed"))
+    .limit(1)
+    .scalar_subquery(),
+)
+_BY_ID = (
+    select(Submission)
+    .join(Person)
+    .options(contains_eager(Submission.person))
+    .where(Submission.id == bindparam("id"))
+)
 
 
 def accept(
@@ -33,8 +50,8 @@ def accept(
     key: str,
     received_at: datetime,
     task_id: int | None,
-) -> str:
-    """Adds a submission and returns its id. Raises Refusal.
+) -> tuple[str, int]:
+    """Adds a submission. Gives its id, and how many of this person's are waiting. Raises Refusal.
 
     The same code under the same `key` is one submission, however often it is sent.
     """
@@ -42,12 +59,11 @@ def accept(
     identity = (person_id, version.id, task_id, key, code)
     id = digest(repr(identity))[:32] if key else secrets.token_hex(16)
     # One person's submissions take turns here, or several could pass the limits together.
-    session.execute(select(Person.id).filter_by(id=person_id).with_for_update(key_share=True))
+    lock_person(session, person_id)
     if key and session.get(Submission, id) is not None:
-        return id
+        return id, 0
     task_id = terms.admit(session, person_id, version.exercise.slug, received_at, task_id)
-    _check_unfinished(session, person_id)
-    _check_rate(session, person_id)
+    unfinished = _check_limits(session, person_id)
     submission = Submission(
         id=id,
         person_id=person_id,
@@ -58,15 +74,14 @@ def accept(
     )
     session.add(submission)
     session.flush()
-    return submission.id
+    return id, unfinished
 
 
 def find(session: Session, id: str, owner: ColumnElement[bool]) -> Submission:
     """The submission, if its person meets `owner`. Another's looks like one that never was."""
     submission = None
     if id.isalnum():  # Not every string can be sent to the database.
-        query = select(Submission).join(Person).options(contains_eager(Submission.person))
-        submission = session.scalar(query.where(Submission.id == id, owner))
+        submission = session.scalar(_BY_ID.where(owner), {"id": id})
     if submission is None:
         raise Refusal(404, "no-such-submission", N_("There is no such submission."))
     return submission
@@ -106,13 +121,12 @@ def check_size(source: bytes) -> None:
         raise Refusal(413, "source-too-large", message, kib=MAX_SOURCE_BYTES // 1024)
 
 
-def count_unfinished(session: Session, person_id: int) -> int:
-    query = select(func.count()).where(Submission.person_id == person_id, UNFINISHED)
-    return session.execute(query).scalar_one()
-
-
-def _check_unfinished(session: Session, person_id: int) -> None:
-    if count_unfinished(session, person_id) >= MAX_UNFINISHED:
+def _check_limits(session: Session, person_id: int) -> int:
+    """Gives the number of their submissions that wait for a verdict."""
+    minute_ago = now() - timedelta(minutes=1)
+    values = {"person_id": person_id, "since": minute_ago, "allowed": MAX_A_MINUTE - 1}
+    unfinished, next_to_lapse = session.execute(_LIMITS, values).one()
+    if unfinished >= MAX_UNFINISHED:
         raise Refusal(
             429,
             "too-many-unfinished",
@@ -120,17 +134,6 @@ def _check_unfinished(session: Session, person_id: int) -> None:
             headers={"Retry-After": "1"},
             limit=MAX_UNFINISHED,
         )
-
-
-def _check_rate(session: Session, person_id: int) -> None:
-    minute_ago = now() - timedelta(minutes=1)
-    next_to_lapse = session.scalar(
-        select(Submission.created_at)
-        .where(Submission.person_id == person_id, Submission.created_at > minute_ago, COUNTS)
-        .order_by(Submission.created_at.desc())
-        .offset(MAX_A_MINUTE - 1)
-        .limit(1)
-    )
     if next_to_lapse:
         seconds = math.ceil((next_to_lapse - minute_ago).total_seconds())
         raise Refusal(
@@ -141,3 +144,4 @@ def _check_rate(session: Session, person_id: int) -> None:
             limit=MAX_A_MINUTE,
             seconds=seconds,
         )
+    return int(unfinished)

@@ -1,10 +1,10 @@
 """What a task asks of one learner, and which task a submission counts for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import ColumnElement, and_, func, select
+from sqlalchemy import ColumnElement, Integer, and_, bindparam, func, select
 from sqlalchemy.orm import Session, contains_eager
 
 from app import grades
@@ -75,31 +75,43 @@ def closing_for_all(session: Session, assignment: Assignment) -> datetime | None
     return closing(assignment, max(assignment.due_at, session.scalar(latest) or assignment.due_at))
 
 
+_PERSON = bindparam("person_id", type_=Integer)
+_USED = select(func.count()).where(
+    Submission.task_id == Task.id, Submission.person_id == _PERSON, COUNTS
+)
+_OPENED = (
+    select(Task, ExerciseEntry.slug, Course, Extension, Grade, _USED.scalar_subquery())
+    .join_from(Task, Assignment)
+    .join(ExerciseEntry, ExerciseEntry.id == Task.exercise_id)
+    .join(Course, Course.id == Assignment.course_id)
+    .join(Member, Member.course_id == Course.id)
+    .outerjoin(
+        Extension, and_(Extension.assignment_id == Assignment.id, Extension.person_id == _PERSON)
+    )
+    .outerjoin(Grade, and_(Grade.task_id == Task.id, Grade.person_id == _PERSON))
+    .where(Member.person_id == _PERSON, Member.role == "learner", Member.is_active)
+    .where(has_opened(bindparam("at")))
+    .options(contains_eager(Task.assignment))
+    .order_by(Assignment.id, Task.position, Task.id)
+)
+_OPENED_FOR_EXERCISE = _OPENED.where(ExerciseEntry.slug == bindparam("slug"))
+
+
 def of(session: Session, person_id: int, at: datetime, *only: ColumnElement[bool]) -> list[Terms]:
     """Those of every assignment that has opened to this learner, the earliest due first."""
-    used = select(func.count()).where(
-        Submission.task_id == Task.id, Submission.person_id == person_id, COUNTS
-    )
-    extended = and_(Extension.assignment_id == Assignment.id, Extension.person_id == person_id)
-    rows = session.execute(
-        select(Task, ExerciseEntry.slug, Course, Extension, Grade, used.scalar_subquery())
-        .join_from(Task, Assignment)
-        .join(ExerciseEntry, ExerciseEntry.id == Task.exercise_id)
-        .join(Course, Course.id == Assignment.course_id)
-        .join(Member, Member.course_id == Course.id)
-        .outerjoin(Extension, extended)
-        .outerjoin(Grade, and_(Grade.task_id == Task.id, Grade.person_id == person_id))
-        .where(Member.person_id == person_id, Member.role == "learner", Member.is_active)
-        .where(has_opened(at), *only)
-        .options(contains_eager(Task.assignment))
-        .order_by(Assignment.id, Task.position, Task.id)
-    )
-    found = [Terms(*row, at=at) for row in rows]
-    return sorted(found, key=lambda terms: terms.due_at or NEVER)
+    return _by_due(session.execute(_OPENED.where(*only), {"person_id": person_id, "at": at}), at)
 
 
 def for_exercise(session: Session, person_id: int, at: datetime, slug: str) -> list[Terms]:
-    return of(session, person_id, at, ExerciseEntry.slug == slug)
+    values = {"person_id": person_id, "at": at, "slug": slug}
+    return _by_due(session.execute(_OPENED_FOR_EXERCISE, values), at)
+
+
+def _by_due(
+    rows: Iterable[tuple[Task, str, Course, Extension, Grade, int]], at: datetime
+) -> list[Terms]:
+    found = [Terms(*row, at=at) for row in rows]
+    return sorted(found, key=lambda terms: terms.due_at or NEVER)
 
 
 def choose(offered: Sequence[Terms], wanted: int | None) -> Terms | None:

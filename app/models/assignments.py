@@ -29,7 +29,7 @@ class Assignment(Base):
     created_at: Mapped[CreatedAt]
 
 
-def has_opened(at: datetime) -> ColumnElement[bool]:
+def has_opened(at: datetime | ColumnElement[datetime]) -> ColumnElement[bool]:
     return or_(Assignment.opens_at.is_(None), Assignment.opens_at <= at)
 
 

@@ -7,8 +7,10 @@ from sqlalchemy import (
     ForeignKey,
     String,
     UniqueConstraint,
+    bindparam,
+    select,
 )
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
 from app.models.base import Base, CreatedAt, Digest, Id
 from grader.text import Language
@@ -84,3 +86,12 @@ class Tally(Base):
     key: Mapped[Digest] = mapped_column(primary_key=True)
     tries: Mapped[int]
     expires_at: Mapped[datetime] = mapped_column(index=True)
+
+
+_LOCK = select(Person.id).filter_by(id=bindparam("id")).with_for_update(key_share=True)
+
+
+def lock_person(session: Session, person_id: int) -> None:
+    """Makes transactions about one person take turns. SQLite's all do already."""
+    if session.get_bind().dialect.name != "sqlite":
+        session.execute(_LOCK, {"id": person_id})

@@ -1,0 +1,124 @@
+"""A real `ndkata serve` with a class in it, and a client light enough to share its cores."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import select
+
+from app import tokens
+from app.database import open_database
+from app.models.assignments import Assignment, Task
+from app.models.courses import Course, Member
+from app.models.exercises import ExerciseEntry
+from app.settings import Settings
+
+LEARNERS = 1000
+
+
+@dataclass
+class Server:
+    pid: int
+    port: int
+    token: str
+    serial: Iterator[int] = field(default_factory=count)
+
+    async def request(self, target: str, body: object = None) -> tuple[int, bytes]:
+        content = b"" if body is None else json.dumps(body).encode()
+        head = (
+            f"{target} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {self.token}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(content)}\r\n"
+            "Connection: close\r\n\r\n"
+        )
+        reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
+        writer.write(head.encode() + content)
+        answer = await reader.read()
+        writer.close()
+        return int(answer[9:12]), answer.partition(b"\r\n\r\n")[2]
+
+    async def submit(self, code: str, wait: int = 60) -> dict[str, Any]:
+        """As the next learner, with a source that has never been seen before."""
+        number = next(self.serial)
+        body = {
+            "exercise": "softmax",
+            "code": f"{code}# {number}\n",
+            "learner": str(number % LEARNERS),
+        }
+        status, answer = await self.request(f"POST /api/v1/submissions?wait={wait}", body)
+        if status != 201:
+            raise SystemExit(f"A submission was refused with {status}: {answer!r}")
+        submission: dict[str, Any] = json.loads(answer)
+        return submission
+
+    def footprint(self) -> dict[str, float]:
+        """Of the server and all that it has started. Shared pages count once (PSS)."""
+        pids, megabytes, descriptors = [self.pid], 0.0, 0
+        for pid in pids:
+            process = Path(f"/proc/{pid}")
+            for children in process.glob("task/*/children"):
+                pids += map(int, children.read_text().split())
+            pss = re.search(r"^Pss: +(\d+)", (process / "smaps_rollup").read_text(), re.MULTILINE)
+            megabytes += int(pss[1]) * 1024 / 1e6 if pss else 0
+            descriptors += len(list((process / "fd").iterdir()))
+        return {"MB": round(megabytes), "descriptors": descriptors, "processes": len(pids)}
+
+    def cpu_seconds(self) -> float:
+        """The server's own, without the sandbox's."""
+        fields = Path(f"/proc/{self.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+
+@contextmanager
+def serving(backend: str) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder:
+        settings = {"NDKATA_DATA_DIR": folder, "NDKATA_DATABASE_URL": "", "NDKATA_SANDBOX": backend}
+        command = [sys.executable, "-m", "app", "serve", "--port", "0"]
+        with subprocess.Popen(
+            command, env=os.environ | settings, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as process:
+            try:
+                assert process.stdout
+                port = re.search(rb"127\.0\.0\.1:(\d+)", process.stdout.readline())
+                if port is None:
+                    raise SystemExit(f"The server did not start with the {backend} sandbox.")
+                server = Server(process.pid, int(port[1]), _enrol_a_class(Path(folder)))
+                _wait_until_idle(server)
+                yield server
+            finally:
+                process.terminate()
+
+
+def _enrol_a_class(folder: Path) -> str:
+    """Gives a token whose learners have softmax as an assignment, so that grades are kept too."""
+    settings = Settings(data_dir=folder, database_url=None)
+    with open_database(settings) as database, database.write() as session:
+        secret = tokens.create(session, "benchmark")
+        token, course = tokens.find(session, secret), Course(title="Benchmark")
+        assert token
+        session.add(course)
+        session.flush()
+        for number in range(LEARNERS):
+            person = tokens.learner(session, token, str(number))
+            session.add(Member(course_id=course.id, person_id=person.id))
+        softmax = session.scalar(select(ExerciseEntry.id).filter_by(slug="softmax"))
+        assignment = Assignment(course_id=course.id, title="Softmax")
+        session.add(Task(assignment=assignment, exercise_id=softmax, points=10))
+    return secret
+
+
+def _wait_until_idle(server: Server) -> None:
+    """A new server studies the bundled exercises in the background for some seconds."""
+    before = -1.0
+    while before != (before := round(server.cpu_seconds(), 1)):
+        time.sleep(3)
