@@ -9,16 +9,6 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
-        "api_tokens",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("digest", sa.String(length=64), nullable=False),
-        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_tokens")),
-        sa.UniqueConstraint("digest", name=op.f("uq_api_tokens_digest")),
-    )
-    op.create_table(
         "courses",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
@@ -28,6 +18,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_courses")),
         sa.UniqueConstraint("join_secret", name=op.f("uq_courses_join_secret")),
     )
+    op.create_table(
+        "grade_changes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_grade_changes")),
+    )
+    with op.batch_alter_table("grade_changes", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_grade_changes_course_id_position"),
+            ["course_id", "position"],
+            unique=False,
+        )
+        batch_op.create_index(batch_op.f("ix_grade_changes_position"), ["position"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_grade_changes_task_id_person_id"), ["task_id", "person_id"], unique=False
+        )
+
     op.create_table(
         "lti_invitations",
         sa.Column("digest", sa.String(length=64), nullable=False),
@@ -86,6 +97,22 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_tallies_expires_at"), ["expires_at"], unique=False)
 
     op.create_table(
+        "api_tokens",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("scopes", sa.JSON(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_api_tokens_course_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_tokens")),
+        sa.UniqueConstraint("digest", name=op.f("uq_api_tokens_digest")),
+    )
+    op.create_table(
         "assignments",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("course_id", sa.Integer(), nullable=False),
@@ -137,18 +164,6 @@ def upgrade() -> None:
     with op.batch_alter_table("exercises", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_exercises_course_id"), ["course_id"], unique=False)
 
-    op.create_table(
-        "idempotency_keys",
-        sa.Column("token_id", sa.Integer(), nullable=False),
-        sa.Column("key", sa.Text(), nullable=False),
-        sa.Column("request_digest", sa.String(length=64), nullable=False),
-        sa.Column("resource_id", sa.Text(), nullable=False),
-        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["token_id"], ["api_tokens.id"], name=op.f("fk_idempotency_keys_token_id")
-        ),
-        sa.PrimaryKeyConstraint("token_id", "key", name=op.f("pk_idempotency_keys")),
-    )
     op.create_table(
         "lti_contexts",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -254,6 +269,72 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("registration_id", name=op.f("pk_lti_turns")),
     )
     op.create_table(
+        "roster_uploads",
+        sa.Column("id", sa.String(length=64), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_roster_uploads_course_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_roster_uploads")),
+    )
+    op.create_table(
+        "exercise_versions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("exercise_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("is_current", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("files", sa.JSON(), nullable=False),
+        sa.Column("figures", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["exercise_id"], ["exercises.id"], name=op.f("fk_exercise_versions_exercise_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exercise_versions")),
+        sa.UniqueConstraint(
+            "exercise_id", "digest", name=op.f("uq_exercise_versions_exercise_id_digest")
+        ),
+    )
+    op.create_table(
+        "idempotency_keys",
+        sa.Column("token_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("request_digest", sa.String(length=64), nullable=False),
+        sa.Column("resource_id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["token_id"], ["api_tokens.id"], name=op.f("fk_idempotency_keys_token_id")
+        ),
+        sa.PrimaryKeyConstraint("token_id", "key", name=op.f("pk_idempotency_keys")),
+    )
+    op.create_table(
+        "named_groups",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("exercise_id", sa.Integer(), nullable=False),
+        sa.Column("behaviour", sa.String(length=16), nullable=False),
+        sa.Column("mistake_id", sa.Text(), nullable=False),
+        sa.Column("title", sa.JSON(), nullable=False),
+        sa.Column("explanation", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_named_groups_course_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["exercise_id"], ["exercises.id"], name=op.f("fk_named_groups_exercise_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_named_groups")),
+        sa.UniqueConstraint(
+            "behaviour",
+            "exercise_id",
+            "course_id",
+            name=op.f("uq_named_groups_behaviour_exercise_id_course_id"),
+        ),
+    )
+    with op.batch_alter_table("named_groups", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_named_groups_course_id"), ["course_id"], unique=False)
+
+    op.create_table(
         "people",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("token_id", sa.Integer(), nullable=True),
@@ -268,16 +349,48 @@ def upgrade() -> None:
         sa.UniqueConstraint("token_id", "external_id", name=op.f("uq_people_token_id_external_id")),
     )
     op.create_table(
-        "roster_uploads",
-        sa.Column("id", sa.String(length=64), nullable=False),
-        sa.Column("course_id", sa.Integer(), nullable=False),
-        sa.Column("content", sa.LargeBinary(), nullable=False),
-        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        "publications",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("draft_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("state", sa.String(length=16), nullable=False),
+        sa.Column("files", sa.JSON(), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("percent", sa.Integer(), nullable=False),
+        sa.Column("proof", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("version", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
-            ["course_id"], ["courses.id"], name=op.f("fk_roster_uploads_course_id")
+            ["draft_id"],
+            ["exercise_drafts.id"],
+            name=op.f("fk_publications_draft_id"),
+            ondelete="CASCADE",
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_roster_uploads")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_publications")),
     )
+    with op.batch_alter_table("publications", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_publications_draft_id"), ["draft_id"], unique=False)
+
+    op.create_table(
+        "tasks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("assignment_id", sa.Integer(), nullable=False),
+        sa.Column("exercise_id", sa.Integer(), nullable=False),
+        sa.Column("points", sa.Double(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["assignment_id"], ["assignments.id"], name=op.f("fk_tasks_assignment_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["exercise_id"], ["exercises.id"], name=op.f("fk_tasks_exercise_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
+        sa.UniqueConstraint(
+            "assignment_id", "exercise_id", name=op.f("uq_tasks_assignment_id_exercise_id")
+        ),
+    )
+    with op.batch_alter_table("tasks", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_tasks_exercise_id"), ["exercise_id"], unique=False)
+
     op.create_table(
         "webhooks",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -321,23 +434,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("person_id", "exercise_id", name=op.f("pk_drafts")),
     )
     op.create_table(
-        "exercise_versions",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("exercise_id", sa.Integer(), nullable=False),
-        sa.Column("digest", sa.String(length=64), nullable=False),
-        sa.Column("is_current", sa.Boolean(), nullable=False),
-        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("files", sa.JSON(), nullable=False),
-        sa.Column("figures", sa.JSON(none_as_null=True), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["exercise_id"], ["exercises.id"], name=op.f("fk_exercise_versions_exercise_id")
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_exercise_versions")),
-        sa.UniqueConstraint(
-            "exercise_id", "digest", name=op.f("uq_exercise_versions_exercise_id_digest")
-        ),
-    )
-    op.create_table(
         "extensions",
         sa.Column("assignment_id", sa.Integer(), nullable=False),
         sa.Column("person_id", sa.Integer(), nullable=False),
@@ -348,6 +444,28 @@ def upgrade() -> None:
         ),
         sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_extensions_person_id")),
         sa.PrimaryKeyConstraint("assignment_id", "person_id", name=op.f("pk_extensions")),
+    )
+    op.create_table(
+        "lti_links",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("context_id", sa.Integer(), nullable=False),
+        sa.Column("resource_link_id", sa.Text(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("line_item_url", sa.Text(), nullable=True),
+        sa.Column("line_items_url", sa.Text(), nullable=True),
+        sa.Column("scopes", sa.JSON(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["context_id"], ["lti_contexts.id"], name=op.f("fk_lti_links_context_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.id"], name=op.f("fk_lti_links_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lti_links")),
+        sa.UniqueConstraint(
+            "context_id", "resource_link_id", name=op.f("uq_lti_links_context_id_resource_link_id")
+        ),
+        sa.UniqueConstraint("task_id", name=op.f("uq_lti_links_task_id")),
     )
     op.create_table(
         "lti_people",
@@ -433,52 +551,83 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_members_person_id"), ["person_id"], unique=False)
 
     op.create_table(
-        "named_groups",
+        "overrides",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("points", sa.Double(), nullable=True),
+        sa.Column("comment", sa.Text(), nullable=False),
+        sa.Column("made_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_overrides_person_id")),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_overrides_task_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_overrides")),
+    )
+    with op.batch_alter_table("overrides", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_overrides_task_id_person_id"), ["task_id", "person_id"], unique=False
+        )
+
+    op.create_table(
+        "regrades",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("course_id", sa.Integer(), nullable=False),
         sa.Column("exercise_id", sa.Integer(), nullable=False),
-        sa.Column("behaviour", sa.String(length=16), nullable=False),
-        sa.Column("mistake_id", sa.Text(), nullable=False),
-        sa.Column("title", sa.JSON(), nullable=False),
-        sa.Column("explanation", sa.JSON(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("stage", sa.String(length=16), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("applied_by", sa.Text(), nullable=True),
+        sa.Column("applied_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name=op.f("fk_regrades_course_id")),
         sa.ForeignKeyConstraint(
-            ["course_id"], ["courses.id"], name=op.f("fk_named_groups_course_id")
+            ["exercise_id"], ["exercises.id"], name=op.f("fk_regrades_exercise_id")
         ),
         sa.ForeignKeyConstraint(
-            ["exercise_id"], ["exercises.id"], name=op.f("fk_named_groups_exercise_id")
+            ["version_id"], ["exercise_versions.id"], name=op.f("fk_regrades_version_id")
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_named_groups")),
-        sa.UniqueConstraint(
-            "behaviour",
-            "exercise_id",
-            "course_id",
-            name=op.f("uq_named_groups_behaviour_exercise_id_course_id"),
-        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_regrades")),
     )
-    with op.batch_alter_table("named_groups", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_named_groups_course_id"), ["course_id"], unique=False)
+    with op.batch_alter_table("regrades", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_regrades_course_id"), ["course_id"], unique=False)
 
     op.create_table(
-        "publications",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("draft_id", sa.Integer(), nullable=False),
+        "runs",
+        sa.Column("id", sa.String(length=32), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("state", sa.String(length=16), nullable=False),
-        sa.Column("files", sa.JSON(), nullable=False),
-        sa.Column("tries", sa.Integer(), nullable=False),
-        sa.Column("percent", sa.Integer(), nullable=False),
-        sa.Column("proof", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("version", sa.Text(), nullable=True),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("call", sa.Text(), nullable=False),
+        sa.Column("result", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_runs_person_id")),
         sa.ForeignKeyConstraint(
-            ["draft_id"],
-            ["exercise_drafts.id"],
-            name=op.f("fk_publications_draft_id"),
-            ondelete="CASCADE",
+            ["version_id"], ["exercise_versions.id"], name=op.f("fk_runs_version_id")
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_publications")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
     )
-    with op.batch_alter_table("publications", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_publications_draft_id"), ["draft_id"], unique=False)
+    with op.batch_alter_table("runs", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_runs_person_id"), ["person_id"], unique=False)
+
+    op.create_table(
+        "sign_in_links",
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("token_id", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["people.id"], name=op.f("fk_sign_in_links_person_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["token_id"], ["api_tokens.id"], name=op.f("fk_sign_in_links_token_id")
+        ),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_sign_in_links")),
+    )
+    with op.batch_alter_table("sign_in_links", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_sign_in_links_expires_at"), ["expires_at"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_sign_in_links_person_id"), ["person_id"], unique=False)
 
     op.create_table(
         "sign_ins",
@@ -493,25 +642,51 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_sign_ins_person_id"), ["person_id"], unique=False)
 
     op.create_table(
-        "tasks",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("assignment_id", sa.Integer(), nullable=False),
-        sa.Column("exercise_id", sa.Integer(), nullable=False),
-        sa.Column("points", sa.Double(), nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
+        "submissions",
+        sa.Column("id", sa.String(length=32), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=True),
+        sa.Column("state", sa.String(length=16), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("status", sa.String(length=16), nullable=True),
+        sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("behaviour", sa.String(length=16), nullable=True),
+        sa.Column("figures_pending", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("graded_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("verdict", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
-            ["assignment_id"], ["assignments.id"], name=op.f("fk_tasks_assignment_id")
+            ["person_id"], ["people.id"], name=op.f("fk_submissions_person_id")
         ),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_submissions_task_id")),
         sa.ForeignKeyConstraint(
-            ["exercise_id"], ["exercises.id"], name=op.f("fk_tasks_exercise_id")
+            ["version_id"], ["exercise_versions.id"], name=op.f("fk_submissions_version_id")
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
-        sa.UniqueConstraint(
-            "assignment_id", "exercise_id", name=op.f("uq_tasks_assignment_id_exercise_id")
-        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_submissions")),
     )
-    with op.batch_alter_table("tasks", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_tasks_exercise_id"), ["exercise_id"], unique=False)
+    with op.batch_alter_table("submissions", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_submissions_by_task",
+            ["task_id", "person_id", "created_at", "status", "behaviour"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_submissions_figures_pending"), ["figures_pending"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_submissions_person_id_created_at"),
+            ["person_id", "created_at"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_submissions_state_person_id"), ["state", "person_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_submissions_status_task_id"), ["status", "task_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_submissions_version_id"), ["version_id"], unique=False)
 
     op.create_table(
         "webhook_deliveries",
@@ -566,162 +741,6 @@ def upgrade() -> None:
         )
 
     op.create_table(
-        "invitations",
-        sa.Column("digest", sa.String(length=64), nullable=False),
-        sa.Column("member_id", sa.Integer(), nullable=False),
-        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("by_administrator", sa.Boolean(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["member_id"], ["members.id"], name=op.f("fk_invitations_member_id")
-        ),
-        sa.PrimaryKeyConstraint("digest", name=op.f("pk_invitations")),
-    )
-    with op.batch_alter_table("invitations", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_invitations_member_id"), ["member_id"], unique=False)
-
-    op.create_table(
-        "lti_links",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("context_id", sa.Integer(), nullable=False),
-        sa.Column("resource_link_id", sa.Text(), nullable=False),
-        sa.Column("task_id", sa.Integer(), nullable=False),
-        sa.Column("line_item_url", sa.Text(), nullable=True),
-        sa.Column("line_items_url", sa.Text(), nullable=True),
-        sa.Column("scopes", sa.JSON(), nullable=False),
-        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["context_id"], ["lti_contexts.id"], name=op.f("fk_lti_links_context_id")
-        ),
-        sa.ForeignKeyConstraint(
-            ["task_id"], ["tasks.id"], name=op.f("fk_lti_links_task_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_lti_links")),
-        sa.UniqueConstraint(
-            "context_id", "resource_link_id", name=op.f("uq_lti_links_context_id_resource_link_id")
-        ),
-        sa.UniqueConstraint("task_id", name=op.f("uq_lti_links_task_id")),
-    )
-    op.create_table(
-        "overrides",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("task_id", sa.Integer(), nullable=False),
-        sa.Column("person_id", sa.Integer(), nullable=False),
-        sa.Column("points", sa.Double(), nullable=True),
-        sa.Column("comment", sa.Text(), nullable=False),
-        sa.Column("made_by", sa.Text(), nullable=False),
-        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_overrides_person_id")),
-        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_overrides_task_id")),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_overrides")),
-    )
-    with op.batch_alter_table("overrides", schema=None) as batch_op:
-        batch_op.create_index(
-            batch_op.f("ix_overrides_task_id_person_id"), ["task_id", "person_id"], unique=False
-        )
-
-    op.create_table(
-        "regrades",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("course_id", sa.Integer(), nullable=False),
-        sa.Column("exercise_id", sa.Integer(), nullable=False),
-        sa.Column("version_id", sa.Integer(), nullable=False),
-        sa.Column("stage", sa.String(length=16), nullable=False),
-        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("applied_by", sa.Text(), nullable=True),
-        sa.Column("applied_at", sa.DateTime(timezone=True), nullable=True),
-        sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name=op.f("fk_regrades_course_id")),
-        sa.ForeignKeyConstraint(
-            ["exercise_id"], ["exercises.id"], name=op.f("fk_regrades_exercise_id")
-        ),
-        sa.ForeignKeyConstraint(
-            ["version_id"], ["exercise_versions.id"], name=op.f("fk_regrades_version_id")
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_regrades")),
-    )
-    with op.batch_alter_table("regrades", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_regrades_course_id"), ["course_id"], unique=False)
-
-    op.create_table(
-        "reset_links",
-        sa.Column("person_id", sa.Integer(), nullable=False),
-        sa.Column("digest", sa.String(length=64), nullable=False),
-        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("course_id", sa.Integer(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["course_id"], ["courses.id"], name=op.f("fk_reset_links_course_id")
-        ),
-        sa.ForeignKeyConstraint(
-            ["person_id"], ["accounts.person_id"], name=op.f("fk_reset_links_person_id")
-        ),
-        sa.PrimaryKeyConstraint("person_id", name=op.f("pk_reset_links")),
-        sa.UniqueConstraint("digest", name=op.f("uq_reset_links_digest")),
-    )
-    op.create_table(
-        "runs",
-        sa.Column("id", sa.String(length=32), nullable=False),
-        sa.Column("person_id", sa.Integer(), nullable=False),
-        sa.Column("version_id", sa.Integer(), nullable=False),
-        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("code", sa.Text(), nullable=False),
-        sa.Column("call", sa.Text(), nullable=False),
-        sa.Column("result", sa.Text(), nullable=True),
-        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_runs_person_id")),
-        sa.ForeignKeyConstraint(
-            ["version_id"], ["exercise_versions.id"], name=op.f("fk_runs_version_id")
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
-    )
-    with op.batch_alter_table("runs", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_runs_person_id"), ["person_id"], unique=False)
-
-    op.create_table(
-        "submissions",
-        sa.Column("id", sa.String(length=32), nullable=False),
-        sa.Column("person_id", sa.Integer(), nullable=False),
-        sa.Column("version_id", sa.Integer(), nullable=False),
-        sa.Column("task_id", sa.Integer(), nullable=True),
-        sa.Column("state", sa.String(length=16), nullable=False),
-        sa.Column("tries", sa.Integer(), nullable=False),
-        sa.Column("status", sa.String(length=16), nullable=True),
-        sa.Column("score", sa.Double(), nullable=True),
-        sa.Column("behaviour", sa.String(length=16), nullable=True),
-        sa.Column("figures_pending", sa.Boolean(), nullable=False),
-        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("graded_at", sa.DateTime(timezone=True), nullable=True),
-        sa.Column("code", sa.Text(), nullable=False),
-        sa.Column("verdict", sa.LargeBinary(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["person_id"], ["people.id"], name=op.f("fk_submissions_person_id")
-        ),
-        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_submissions_task_id")),
-        sa.ForeignKeyConstraint(
-            ["version_id"], ["exercise_versions.id"], name=op.f("fk_submissions_version_id")
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_submissions")),
-    )
-    with op.batch_alter_table("submissions", schema=None) as batch_op:
-        batch_op.create_index(
-            "ix_submissions_by_task",
-            ["task_id", "person_id", "created_at", "status", "behaviour"],
-            unique=False,
-        )
-        batch_op.create_index(
-            batch_op.f("ix_submissions_figures_pending"), ["figures_pending"], unique=False
-        )
-        batch_op.create_index(
-            batch_op.f("ix_submissions_person_id_created_at"),
-            ["person_id", "created_at"],
-            unique=False,
-        )
-        batch_op.create_index(
-            batch_op.f("ix_submissions_state_person_id"), ["state", "person_id"], unique=False
-        )
-        batch_op.create_index(
-            batch_op.f("ix_submissions_status_task_id"), ["status", "task_id"], unique=False
-        )
-        batch_op.create_index(batch_op.f("ix_submissions_version_id"), ["version_id"], unique=False)
-
-    op.create_table(
         "grades",
         sa.Column("task_id", sa.Integer(), nullable=False),
         sa.Column("person_id", sa.Integer(), nullable=False),
@@ -740,6 +759,20 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("grades", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_grades_person_id"), ["person_id"], unique=False)
+
+    op.create_table(
+        "invitations",
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("member_id", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("by_administrator", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name=op.f("fk_invitations_member_id")
+        ),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_invitations")),
+    )
+    with op.batch_alter_table("invitations", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_invitations_member_id"), ["member_id"], unique=False)
 
     op.create_table(
         "lti_scores",
@@ -840,3 +873,19 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_regrade_results_submission_id"), ["submission_id"], unique=False
         )
+
+    op.create_table(
+        "reset_links",
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_reset_links_course_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["accounts.person_id"], name=op.f("fk_reset_links_person_id")
+        ),
+        sa.PrimaryKeyConstraint("person_id", name=op.f("pk_reset_links")),
+        sa.UniqueConstraint("digest", name=op.f("uq_reset_links_digest")),
+    )
