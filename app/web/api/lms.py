@@ -1,0 +1,142 @@
+"""How a course's grades reach its LMS, and reading the LMS's roster."""
+
+from datetime import datetime
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+from sqlalchemy import Row
+
+from app.access import MAX_ID
+from app.lti import roster, scores
+from app.models.lti_services import DeliveryState, LtiRosterSync, LtiScore, Reason, SyncState
+from app.web.access import AsAssistant, AsInstructor
+from app.web.api.conventions import CallersLanguage, Limit, Listing
+from app.web.api.id_pages import IdCursor, page_of
+from app.web.dependencies import TheService
+from app.web.language import translations
+from grader.text import Language
+
+router = APIRouter(prefix="/courses/{course_id}/lms", tags=["lms"])
+
+
+class RosterSync(BaseModel):
+    state: SyncState
+    reason: str | None = Field(description="Why the last try failed.")
+    asked_at: datetime
+    finished_at: datetime | None = Field(description="Of the last complete reading.")
+    listed: int = Field(description="Active learners and staff in that reading.", examples=[120])
+    added: int
+    removed: int
+
+
+class LmsConnection(BaseModel):
+    name: str = Field(examples=["Moodle"])
+    issuer: str = Field(examples=["https://moodle.example.edu"])
+    is_active: bool
+    deliveries: dict[DeliveryState, int] = Field(description="How many grades are in each state.")
+    shares_roster: bool
+    roster_sync: RosterSync | None
+
+
+class GradeDelivery(BaseModel):
+    id: int
+    task_id: int
+    person_id: int
+    name: str
+    points: float | None = Field(description="Null withdraws a grade.", examples=[8.5])
+    maximum: float = Field(examples=[10])
+    state: DeliveryState = Field(description="`superseded`: the LMS kept a later grade of its own.")
+    reason: str | None = Field(description="Why the last try did not deliver it.")
+    tried_at: datetime | None
+    next_try_at: datetime | None
+
+
+class GradesToResend(BaseModel):
+    delivery_id: int | None = Field(
+        None, ge=1, le=MAX_ID, description="Leave it out for all that failed.", examples=[1]
+    )
+
+
+class GradesResent(BaseModel):
+    count: int
+
+
+def _said(reason: Reason | None, language: Language) -> str | None:
+    return translations(language).gettext(reason["message"]) % reason["params"] if reason else None
+
+
+def _sync(sync: LtiRosterSync, language: Language) -> RosterSync:
+    plain = {name: getattr(sync, name) for name in RosterSync.model_fields}
+    return RosterSync(**plain | {"reason": _said(sync.reason, language)})
+
+
+@router.get("")
+def get_lms_connection(
+    service: TheService, inside: AsAssistant, language: CallersLanguage
+) -> LmsConnection:
+    """The LMS that launches this course, and how its grades and roster stand. 404 with none."""
+    with service.database.read() as session:
+        context = scores.context_of(session, inside.course.id)
+        sync = session.get(LtiRosterSync, context.id)
+        return LmsConnection(
+            name=context.registration.name,
+            issuer=context.registration.issuer,
+            is_active=context.registration.is_active,
+            deliveries=scores.tally(session, context),
+            shares_roster=bool(context.memberships_url),
+            roster_sync=_sync(sync, language) if sync else None,
+        )
+
+
+@router.get("/deliveries")
+def list_grade_deliveries(
+    service: TheService,
+    inside: AsAssistant,
+    language: CallersLanguage,
+    state: DeliveryState | None = None,
+    cursor: IdCursor = "",
+    limit: Limit = 50,
+) -> Listing[GradeDelivery]:
+    """One for each learner and link, with the newest grade that counts."""
+
+    def show(row: Row[LtiScore, str, int, str]) -> GradeDelivery:
+        score, name, task_id, _ = row
+        return GradeDelivery(
+            id=score.id,
+            task_id=task_id,
+            person_id=score.person_id,
+            name=name,
+            points=score.points,
+            maximum=score.maximum,
+            state=score.state,
+            reason=_said(score.reason, language),
+            tried_at=score.tried_at,
+            next_try_at=score.due_at if score.state == "waiting" else None,
+        )
+
+    with service.database.read() as session:
+        query = scores.deliveries(scores.context_of(session, inside.course.id), state)
+        query = query.where(LtiScore.id > int(cursor or 0)).order_by(LtiScore.id)
+        return page_of(
+            lambda size: session.execute(query.limit(size)).all(), limit, lambda r: r[0].id, show
+        )
+
+
+@router.post("/resend", status_code=202)
+def resend_grades(service: TheService, inside: AsInstructor, body: GradesToResend) -> GradesResent:
+    """Sends a grade as new, so that it replaces whatever the LMS holds."""
+    with service.database.write() as session:
+        context = scores.context_of(session, inside.course.id)
+        count = scores.resend(session, service.dispatcher, context, body.delivery_id)
+    return GradesResent(count=count)
+
+
+@router.post("/roster-sync", status_code=202)
+def sync_lms_roster(
+    service: TheService, inside: AsInstructor, language: CallersLanguage
+) -> RosterSync:
+    """Reads the roster in the background. The connection's `roster_sync` shows the outcome."""
+    with service.database.write() as session:
+        context = scores.context_of(session, inside.course.id)
+        sync = roster.ask(session, service.dispatcher, context, inside.actor.person_id)
+    return _sync(sync, language)

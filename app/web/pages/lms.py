@@ -1,0 +1,84 @@
+"""A course's tie to its LMS: how each grade's delivery stands, and the roster."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+from sqlalchemy import case
+
+from app.access import MAX_ID, InCourse
+from app.errors import Refusal
+from app.lti import roster, scores
+from app.models.courses import Member
+from app.models.lti_services import DeliveryState, LtiRosterSync, LtiScore
+from app.service import Service
+from app.web.access import AsAssistant, AsInstructor
+from app.web.dependencies import TheService
+from app.web.pages.gradebook import Start, points_for
+from app.web.pages.page import Page, ThisPage
+from app.web.security import redirect
+
+router = APIRouter(prefix="/courses/{course_id}/lms")
+
+PAGE_SIZE = 50
+
+
+@router.get("")
+def show_lms(
+    service: TheService,
+    page: ThisPage,
+    inside: AsAssistant,
+    state: DeliveryState | None = None,
+    start: Start = 0,
+) -> Response:
+    return _lms_page(service, page, inside, state, start)
+
+
+@router.post("/resend")
+def resend_to_lms(
+    service: TheService,
+    inside: AsInstructor,
+    delivery_id: Annotated[int | None, Form(ge=1, le=MAX_ID)] = None,
+) -> Response:
+    with service.database.write() as session:
+        context = scores.context_of(session, inside.course.id)
+        scores.resend(session, service.dispatcher, context, delivery_id)
+    return redirect(f"/courses/{inside.course.id}/lms")
+
+
+@router.post("/roster-sync")
+def read_lms_roster(service: TheService, page: ThisPage, inside: AsInstructor) -> Response:
+    try:
+        with service.database.write() as session:
+            context = scores.context_of(session, inside.course.id)
+            roster.ask(session, service.dispatcher, context, inside.actor.person_id)
+    except Refusal as refusal:
+        return _lms_page(service, page, inside, refusal=refusal)
+    return redirect(f"/courses/{inside.course.id}/lms")
+
+
+def _lms_page(
+    service: Service,
+    page: Page,
+    inside: InCourse,
+    state: DeliveryState | None = None,
+    start: int = 0,
+    refusal: Refusal | None = None,
+) -> Response:
+    with service.database.read() as session:
+        context = scores.context_of(session, inside.course.id)
+        tally = scores.tally(session, context)
+        worst_first = case({name: at for at, name in enumerate(tally)}, value=LtiScore.state)
+        query = scores.deliveries(context, state).order_by(worst_first, Member.name, LtiScore.id)
+        return page.render(
+            "courses/lms.html",
+            refusal,
+            inside=inside,
+            lms=context,
+            sync=session.get(LtiRosterSync, context.id),
+            tally=tally,
+            deliveries=session.execute(query.offset(start).limit(PAGE_SIZE)).all(),
+            state=state,
+            start=start,
+            size=PAGE_SIZE,
+            points=points_for(page),
+        )
