@@ -71,14 +71,18 @@ class Settings(BaseSettings):
             ) from error
         return self.data_dir
 
-    def open_grader(self, progress: Callable[[str], None] = lambda step: None) -> "Grader":
+    def open_grader(
+        self, progress: Callable[[str], None] = lambda step: None, most_slots: int = 1024
+    ) -> "Grader":
         """Starts the sandbox. Raises SandboxUnavailable."""
         # Commands that grade nothing work, and start faster, without the sandbox's imports.
         from grader.grading import Ceiling, Grader
+        from sandbox.pool import usable_cores
 
         return Grader(
             self.sandbox,
-            slots=self.slots,
+            # With two to spare, endless loops do not hold every slot while others wait.
+            slots=min(self.slots or usable_cores() + 2, most_slots),
             base_image=self.sandbox_base_image,
             ceiling=Ceiling(cpu_seconds=self.max_cpu_seconds, memory_mib=self.max_memory_mib),
             progress=progress,

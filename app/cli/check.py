@@ -23,7 +23,7 @@ def check(context: click.Context, names: tuple[str, ...]) -> None:
     """
     folders = {name: find_exercise(name) for name in names} or bundled()
     sound = True
-    with Settings.load().open_grader(show_progress) as grader:
+    with Settings.load().open_grader(show_progress, len(folders)) as grader:
         pool = ThreadPoolExecutor(grader.slots)
         context.call_on_close(lambda: pool.shutdown(cancel_futures=True))
         proofs = pool.map(lambda folder: _prove_folder(grader, folder), folders.values())

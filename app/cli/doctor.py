@@ -21,9 +21,8 @@ def doctor(context: click.Context) -> None:
         console.print("[green]ok[/]    " if holds else "[bold red]FAILED[/]", text)
 
     folder = next(iter(bundled().values()))
-    settings = Settings.load().model_copy(update={"slots": 1})
     with (
-        settings.open_grader(show_progress) as grader,
+        Settings.load().open_grader(show_progress, most_slots=1) as grader,
         targets([folder / "solution.py", folder / "checks.py"]) as aimed_at,
     ):
         walls = "seccomp and Landlock" if grader.sandbox.has_landlock else "seccomp, no Landlock"

@@ -66,7 +66,7 @@ def grade(
     bar = Progress(
         *columns, console=bar_console, transient=True, redirect_stdout=False, disable=quiet
     )
-    with Settings.load().open_grader(show_progress) as grader:
+    with Settings.load().open_grader(show_progress, len(files)) as grader:
         grader.prepare(exercise)
         pool = ThreadPoolExecutor(grader.slots)
         context.call_on_close(lambda: pool.shutdown(cancel_futures=True))

@@ -8,6 +8,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     String,
+    text,
 )
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
@@ -16,6 +17,7 @@ from app.models.people import Person
 from grader.verdict import Verdict
 
 State = Literal["queued", "grading", "graded"]
+_OURS = text("status = 'internal'")
 
 
 class Submission(Base):
@@ -23,7 +25,8 @@ class Submission(Base):
     __table_args__ = (
         Index(None, "person_id", "created_at"),
         Index(None, "state", "person_id"),
-        Index(None, "status", "task_id"),
+        # Partial, or SQLite would find one person's passes by reading everyone's.
+        Index("ix_submissions_our_faults", "task_id", sqlite_where=_OURS, postgresql_where=_OURS),
         # Has all that the board counts, which spares it the wide rows.
         Index(
             "ix_submissions_by_task", "task_id", "person_id", "created_at", "status", "behaviour"
