@@ -676,15 +676,19 @@ def upgrade() -> None:
             batch_op.f("ix_submissions_figures_pending"), ["figures_pending"], unique=False
         )
         batch_op.create_index(
+            "ix_submissions_our_faults",
+            ["task_id"],
+            unique=False,
+            sqlite_where=sa.text("status = 'internal'"),
+            postgresql_where=sa.text("status = 'internal'"),
+        )
+        batch_op.create_index(
             batch_op.f("ix_submissions_person_id_created_at"),
             ["person_id", "created_at"],
             unique=False,
         )
         batch_op.create_index(
             batch_op.f("ix_submissions_state_person_id"), ["state", "person_id"], unique=False
-        )
-        batch_op.create_index(
-            batch_op.f("ix_submissions_status_task_id"), ["status", "task_id"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_submissions_version_id"), ["version_id"], unique=False)
 
