@@ -10,11 +10,13 @@ from sqlalchemy import Integer, bindparam, select
 from sqlalchemy.orm import Session, joinedload
 
 from app.jobs import Dispatcher
+from app.lti import scores
 from app.models.assignments import Assignment, Extension, Task
 from app.models.base import now
 from app.models.grades import Grade, Override
 from app.models.people import lock_person
 from app.models.submissions import Submission
+from app.webhooks import events
 
 DECIMALS = 2
 
@@ -130,11 +132,16 @@ def refresh(
     found = basis(session, task, person_id)
     grades = {grade.person_id: grade for grade in session.scalars(queries.grades, values)}
 
+    changed = []
     for person in {*found.attempts, *found.overrides, *grades}:
         result = found.counted(task, person)
         grade = grades.get(person) or Grade(task_id=task_id, person_id=person, changed_at=now())
         if grade.points != result.points:
             grade.changed_at = now()
+            changed.append(grade)
         for name, value in result._asdict().items():
             setattr(grade, name, value)
         session.add(grade)
+        grades[person] = grade
+    events.grades_changed(session, dispatcher, task, changed)
+    scores.queue(session, dispatcher, task, grades.values())

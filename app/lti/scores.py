@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import Select, func, or_, select
+from sqlalchemy import Select, and_, func, or_, select
 from sqlalchemy.orm import Session, joinedload
 
 from app.errors import N_, Refusal
@@ -43,7 +43,7 @@ def catch_up(
 ) -> None:
     """Call it after a launch, which may show a link's column, or that a learner can be graded."""
     context = session.get_one(LtiContext, link.context_id)
-    worth_a_try = [(LtiScore.state == "failed") & (LtiScore.person_id == person_id)]
+    worth_a_try = [and_(LtiScore.state == "failed", LtiScore.person_id == person_id)]
     if link.line_item_url:
         worth_a_try.append(LtiScore.line_item_url.is_distinct_from(link.line_item_url))
     if link.line_items_url:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import timedelta
 from email.utils import parsedate_to_datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import httpx
 from pydantic import TypeAdapter, ValidationError
@@ -25,14 +25,14 @@ UNREADABLE = N_("The LMS gave an answer that does not follow the LTI standard.")
 class Rejected(Refusal):
     """Asking again will not help until someone changes something."""
 
-    def __init__(self, message: str, **params: object) -> None:
+    def __init__(self, message: str, **params: Any) -> None:
         super().__init__(502, "lms-rejected", message, **params)
 
 
 class Unavailable(Refusal):
     """It may work later, though not within `seconds`."""
 
-    def __init__(self, message: str, seconds: float = 0, /, **params: object) -> None:
+    def __init__(self, message: str, seconds: float = 0, /, **params: Any) -> None:
         super().__init__(502, "lms-unavailable", message, **params)
         self.seconds = seconds
 
