@@ -13,7 +13,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, OperationalError
 from sqlalchemy.orm import Session
 
 import migrations
@@ -53,6 +53,16 @@ class Database:
             # SQLite's own wait for the write lock sleeps and polls; this one wakes at once.
             self._turn_to_write = threading.Lock()
 
+    def __str__(self) -> str:
+        return str(self.engine.url.set(query={}))  # A password may stand in the query too.
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Sees one moment throughout, however long it reads. It holds up no writer."""
+        options = {"isolation_level": "REPEATABLE READ"} if self.is_shared else {}
+        with self.engine.execution_options(**options).begin() as connection:
+            yield connection
+
     @contextmanager
     def read(self) -> Iterator[Session]:
         with Session(self.engine) as session:
@@ -84,29 +94,35 @@ class Database:
         self._write_threads.shutdown()
         self.engine.dispose()
 
+    def migration(self) -> AbstractContextManager[Connection]:
+        """One transaction that may change the schema, and that other processes wait for."""
+        return _migration(self._writer)
+
     def migrate(self) -> None:
-        """Brings the schema up to date, in one transaction that other processes wait for."""
-        with _migration(self._writer) as connection:
+        with self.migration() as connection:
             command.upgrade(alembic_config(connection), "head")
 
 
 @contextmanager
-def open_database(settings: Settings) -> Iterator[Database]:
-    """The migrated database. Raises OperatorError."""
+def open_database(settings: Settings, *, migrate: bool = True) -> Iterator[Database]:
+    """Raises OperatorError."""
     try:
         database = Database(_url(settings))
     except (ArgumentError, ImportError, ValueError) as error:
         raise OperatorError(f"NDKATA_DATABASE_URL: {error}") from error
     try:
-        database.migrate()
+        if migrate:
+            database.migrate()
+        else:
+            database.engine.connect().close()
     except DBAPIError as error:
-        cause = str(error.orig).partition("\n")[0]
-        where = database.engine.url.set(query={})  # A password may stand in the query too.
-        raise OperatorError(f"Cannot open the database {where}: {cause}") from error
+        raise OperatorError(f"Cannot open the database {database}: {_cause(error)}") from error
     except CommandError as error:
         raise OperatorError(f"The database is from a newer ndkata. {error}") from error
     try:
         yield database
+    except OperationalError as error:  # A full disk, say.
+        raise OperatorError(f"The database {database} failed: {_cause(error)}") from error
     finally:
         database.close()
 
@@ -115,6 +131,10 @@ def alembic_config(connection: Connection) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", migrations.__path__[0].replace("%", "%%"))
     return config
+
+
+def _cause(error: DBAPIError) -> str:
+    return str(error.orig).partition("\n")[0]
 
 
 def _url(settings: Settings) -> URL:

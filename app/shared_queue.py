@@ -93,7 +93,7 @@ class SharedDispatcher:
                         for notice in connection.notifies(timeout=1):
                             self._waiters.wake(notice.payload)
             except psycopg.OperationalError as error:
-                log.warning("Not hearing from the workers: %s", str(error).partition("\n")[0])
+                log.warning("Not hearing from the workers: %s", error)
                 self._closed.wait(1)
 
 

@@ -9,7 +9,20 @@ from app.errors import OperatorError, Refusal
 from grader.exercise import ExerciseError
 from sandbox.errors import SandboxFault, SandboxUnavailable
 
-COMMANDS = ("serve", "worker", "grade", "new", "check", "push", "demo", "doctor", "token", "user")
+COMMANDS = (
+    "serve",
+    "worker",
+    "backup",
+    "restore",
+    "grade",
+    "new",
+    "check",
+    "push",
+    "demo",
+    "doctor",
+    "token",
+    "user",
+)
 
 
 class Failure(click.ClickException):

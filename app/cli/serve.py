@@ -1,14 +1,13 @@
 """`ndkata serve`: the whole service in one process."""
 
 import logging
-import signal
-import sys
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import click
 
+from app.cli.lasting import metrics_host_option, metrics_port_option, until_stopped
 from app.errors import OperatorError
 from app.settings import Settings
 from sandbox.errors import SandboxUnavailable
@@ -40,23 +39,27 @@ Prepare = Callable[["Service", str], list[str]]
 @click.option(
     "--no-worker", is_flag=True, help="Leave all grading to `ndkata worker`. Needs PostgreSQL."
 )
-def serve(host: str, port: int, no_worker: bool) -> None:
+@metrics_port_option
+@metrics_host_option
+def serve(
+    host: str, port: int, no_worker: bool, metrics_port: int | None, metrics_host: str
+) -> None:
     """Serve the pages and the API, and grade submissions."""
-    serve_until_stopped(Settings.load(), host, port, _offer_setup, no_worker)
+    serve_until_stopped(
+        Settings.load(), host, port, _offer_setup, no_worker, (metrics_host, metrics_port)
+    )
 
 
 def serve_until_stopped(
-    settings: Settings, host: str, port: int, prepare: Prepare, no_worker: bool = False
+    settings: Settings,
+    host: str,
+    port: int,
+    prepare: Prepare,
+    no_worker: bool = False,
+    metrics_at: tuple[str, int | None] = ("", None),
 ) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    # Unwind on SIGTERM as on Ctrl+C, so that the sandbox is closed.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with suppress(KeyboardInterrupt):
-        _serve(settings, host, port, prepare, no_worker)
-
-
-def _serve(settings: Settings, host: str, port: int, prepare: Prepare, no_worker: bool) -> None:
     # Imported here, since `ndkata --help` loads this module too.
+    from app import metrics
     from app.database import open_database
     from app.probe import Probe
     from app.service import open_service
@@ -64,10 +67,16 @@ def _serve(settings: Settings, host: str, port: int, prepare: Prepare, no_worker
     from grader.exercise import Exercise, bundled
 
     exercises = [Exercise.from_folder(folder) for folder in bundled().values()]
-    with bind(host, port) as listener, open_database(settings) as database, ExitStack() as stack:
+    with (
+        until_stopped(),
+        bind(host, port) as listener,
+        open_database(settings) as database,
+        ExitStack() as stack,
+    ):
         if grader := _own_grader(settings, database.is_shared, no_worker):
             stack.enter_context(grader)
         service = stack.enter_context(open_service(settings, database, grader, exercises))
+        stack.enter_context(metrics.on_own_port(database, service.dispatcher, *metrics_at))
         probe = Probe(grader.sandbox) if grader and not database.is_shared else None
         server = Server(service, probe)
         address = address_of(listener)

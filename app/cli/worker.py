@@ -1,21 +1,24 @@
 """`ndkata worker`: grades for the web processes that share its PostgreSQL database."""
 
 import logging
-import signal
-import sys
 import threading
-from contextlib import suppress
 
 import click
 
+from app.cli.lasting import metrics_host_option, metrics_port_option, until_stopped
 from app.errors import OperatorError
 from app.settings import Settings
 
+log = logging.getLogger(__name__)
+
 
 @click.command()
-def worker() -> None:
+@metrics_port_option
+@metrics_host_option
+def worker(metrics_port: int | None, metrics_host: str) -> None:
     """Take work from the PostgreSQL database in NDKATA_DATABASE_URL, until stopped."""
     # Imported here, since `ndkata --help` loads this module too.
+    from app import metrics
     from app.database import open_database
     from app.service import open_service
 
@@ -25,13 +28,12 @@ def worker() -> None:
             "A worker needs NDKATA_DATABASE_URL to name a PostgreSQL database. "
             "On SQLite, `ndkata serve` does the grading itself."
         )
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with (
-        suppress(KeyboardInterrupt),
+        until_stopped(),
         open_database(settings) as database,
-        settings.open_grader(lambda step: click.echo(step, err=True)) as grader,
-        open_service(settings, database, grader),
+        settings.open_grader(log.info) as grader,
+        open_service(settings, database, grader) as service,
+        metrics.on_own_port(database, service.dispatcher, metrics_host, metrics_port),
     ):
         click.echo(f"Working with {grader.slots} slots of the {grader.backend} sandbox.")
         threading.Event().wait()

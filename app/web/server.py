@@ -1,7 +1,6 @@
 """Runs the application under uvicorn."""
 
 import asyncio
-import logging
 import socket
 
 import uvicorn
@@ -10,15 +9,17 @@ from app.errors import OperatorError
 from app.probe import Probe
 from app.service import Service
 from app.web.application import create_application
+from app.web.request_log import RequestLog
 
 
 class Server(uvicorn.Server):
     def __init__(self, service: Service, probe: Probe | None = None) -> None:
-        application = create_application(service)
+        application = RequestLog(create_application(service))
         super().__init__(
             uvicorn.Config(
                 application,
                 log_config=None,
+                access_log=False,
                 lifespan="off",
                 ws="none",
                 server_header=False,
@@ -27,9 +28,6 @@ class Server(uvicorn.Server):
         )
         self._probe = probe
         self._dispatcher = service.dispatcher
-        access_log = logging.getLogger("uvicorn.access")
-        access_log.setLevel(logging.INFO)
-        access_log.addFilter(_drop_query)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         self.lifespan.state["probe"] = self._probe  # Each request's state starts as a copy.
@@ -63,12 +61,3 @@ def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def _drop_query(record: logging.LogRecord) -> bool:
-    """One-time links carry their secret in the query, so no query is logged."""
-    if isinstance(record.args, tuple):
-        record.args = tuple(
-            part.partition("?")[0] if isinstance(part, str) else part for part in record.args
-        )
-    return True

@@ -1,0 +1,30 @@
+"""`ndkata backup`: everything in the database, as one file."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import click
+
+from app.errors import OperatorError
+from app.settings import Settings
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
+def backup(file: str) -> None:
+    """Copy the whole database to FILE, or with - to standard output. It may be in use."""
+    # Imported here, since `ndkata --help` loads this module too.
+    from app.backups import writing
+    from app.database import open_database
+
+    target = nullcontext(sys.stdout.buffer) if file == "-" else writing.replacing(Path(file))
+    # Not migrated: a backup is what one takes before an upgrade.
+    with open_database(Settings.load(), migrate=False) as database:
+        try:
+            with target as output:
+                rows = writing.write(database, output)
+                output.flush()
+        except OSError as error:
+            raise OperatorError(f"Cannot write {file} ({error.strerror}).") from error
+    click.echo(f"Backed up {rows:,} rows of {database}.", err=True)
