@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session, aliased
 
+from app import tokens
 from app.errors import Refusal
 from app.jobs import Context, job
 from app.models.base import now
@@ -31,12 +32,6 @@ IS_SUPERSEDED = _same_subject.where(_other.id > Delivery.id).exists()
 # An aggregate, so that SQLite looks among the subject's few rows and not among all that wait.
 _oldest_waiting = func.min(_other.id).filter(_other.state == "waiting")
 _IS_NEXT = Delivery.id == _same_subject.with_only_columns(_oldest_waiting).scalar_subquery()
-
-
-def token_holds() -> ColumnElement[bool]:
-    """Whoever loses their token loses their events too."""
-    valid = select(ApiToken.id).where(ApiToken.revoked_at.is_(None))
-    return Webhook.token_id.is_(None) | Webhook.token_id.in_(valid)
 
 
 def with_a_log(session: Session) -> Iterable[int]:
@@ -74,8 +69,8 @@ def _lock(session: Session, id: int) -> Webhook | None:
 def _next(session: Session, webhook: Webhook) -> Delivery | datetime:
     """The event to send now, or else when to look again."""
     idle = now() + PRUNE_EVERY
-    holds = session.scalar(select(Webhook.id).filter_by(id=webhook.id).where(token_holds()))
-    if webhook.is_paused or not holds:
+    token = session.get(ApiToken, webhook.token_id) if webhook.token_id else None
+    if webhook.is_paused or (token and (token.revoked_at or tokens.has_expired(token))):
         return idle
     if (free_at := max(webhook.rests_until, webhook.busy_until)) > now():
         return free_at

@@ -12,9 +12,18 @@ from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.grades import Grade
 from app.models.people import Person
 from app.models.submissions import Submission
+from app.models.tokens import ApiToken
 from app.models.webhooks import Delivery, EventType, Webhook
-from app.webhooks.delivery import deliver_webhook, token_holds
+from app.webhooks.delivery import deliver_webhook
 from grader.verdict import Verdict
+
+# An expired token can be renewed, so its events are kept. The lock only holds off a deletion.
+_ENDPOINTS = (
+    select(Webhook)
+    .outerjoin(ApiToken, Webhook.token_id == ApiToken.id)
+    .where(ApiToken.revoked_at.is_(None))
+    .with_for_update(read=True, key_share=True, of=Webhook)
+)
 
 
 def submission_graded(
@@ -22,8 +31,12 @@ def submission_graded(
 ) -> None:
     if not _listening(session, "submission.graded"):
         return
-    slug = select(ExerciseEntry.slug).join(ExerciseVersion).filter_by(id=submission.version_id)
-    course = select(Assignment.course_id).join(Task).filter_by(id=submission.task_id)
+    slug = (
+        select(ExerciseEntry.slug)
+        .join(ExerciseVersion)
+        .where(ExerciseVersion.id == submission.version_id)
+    )
+    course = select(Assignment.course_id).join(Task).where(Task.id == submission.task_id)
     data = {
         "submission_id": submission.id,
         "exercise": session.scalar(slug),
@@ -64,10 +77,9 @@ def grades_changed(
 
 
 def _listening(session: Session, type: EventType) -> list[Webhook]:
-    """One query for a whole transaction. Its lock only keeps them from being deleted."""
+    """One query for a whole transaction."""
     if "webhooks" not in session.info:
-        query = select(Webhook).where(token_holds()).with_for_update(read=True, key_share=True)
-        session.info["webhooks"] = session.scalars(query).all()
+        session.info["webhooks"] = session.scalars(_ENDPOINTS).all()
     return [webhook for webhook in session.info["webhooks"] if type in webhook.events]
 
 

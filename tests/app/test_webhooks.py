@@ -11,10 +11,13 @@ from sqlalchemy import delete, event, select, update
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
-from app import grading
+from app import grades, grading
+from app.jobs import Context
 from app.models.base import now
+from app.models.grades import Override
 from app.models.people import Account
 from app.models.submissions import Submission
+from app.models.tokens import ApiToken
 from app.models.webhooks import Delivery, Webhook
 from app.webhooks import delivery
 from tests.app.browsing import PHONE, assert_accessible, button
@@ -69,11 +72,13 @@ class Hook:
         return [Verifier(self.secret).verify(got.body, dict(got.headers)) for got in taken]
 
 
-def marker(api, course, task_id=None):
+def marker(api, course):
     """A function that sets one learner's grade."""
     with course.join() as learner:
-        path = f"{course.api}/grades/{task_id or course.assign().id}/{learner.person_id}/overrides"
-    return lambda points: api.post(path, json={"points": points}).raise_for_status()
+        path = f"{course.api}/grades/{course.assign().id}/{learner.person_id}/overrides"
+    return lambda points: api.post(
+        path, json={"points": points, "comment": "Oral"}
+    ).raise_for_status()
 
 
 def age(site, days):
@@ -215,6 +220,39 @@ def test_events_go_with_an_erased_person_and_stop_with_a_revoked_token(site, api
         other.submit()
     with site.service.database.read() as session:
         assert session.scalars(select(Delivery)).all() == []
+
+
+def test_events_wait_while_their_token_has_expired(site, api, receiver):
+    hook = Hook(api, receiver)
+    made = api.get(hook.path).json()
+
+    def expire(at):
+        with site.service.database.write() as session:
+            session.get(ApiToken, made["token_id"]).expires_at = at
+
+    expire(now())
+    with site.api() as other:
+        other.submit()
+    service = site.service
+    context = Context(
+        service.database, service.catalogue, None, service.dispatcher, service.settings
+    )
+    delivery.deliver_webhook.work(context, made["id"])
+    assert not receiver.requests
+    expire(None)
+    api.post(f"{hook.path}/test")
+    assert [got["type"] for got in hook.received()] == ["webhook.test", "submission.graded"]
+
+
+def test_a_grade_that_moves_twice_in_one_transaction_is_told_once(site, api, receiver):
+    course = Class.at(site)
+    hook, task = Hook(api, receiver), course.assign()
+    with course.join() as learner, site.service.database.write() as session:
+        theirs = {"task_id": task.id, "person_id": learner.person_id}
+        for points in (2, 8):
+            session.add(Override(**theirs, points=points, comment="", made_by=""))
+            grades.refresh(session, site.service.dispatcher, **theirs)
+    assert [got["data"]["points"] for got in hook.received()] == [8]
 
 
 @pytest.mark.parametrize("url", ["", "lms", "http://a/\0", "http://u:p@a/", "http://127.0.0.2/"])

@@ -164,5 +164,5 @@ def _names(service: Service) -> dict[str, Any]:
         courses = session.scalars(select(Course).order_by(Course.title))
         return {
             "courses": {course.id: course.title for course in courses},
-            "tokens": {token.id: token.name for token in tokens.active(session)},
+            "tokens": {t.id: t.name for t in tokens.active(session) if not tokens.has_expired(t)},
         }
