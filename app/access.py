@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session, joinedload
 
 from app.errors import N_, Refusal
 from app.models.courses import Course, Member
+from app.models.lti import LtiContext
 from app.models.people import Person
 
 Standing = Literal["learner", "assistant", "instructor", "administrator"]
@@ -25,6 +26,8 @@ class Actor:
     """Whether they may start a course."""
     person_id: int | None = None
     token_id: int | None = None
+    only_course_id: int | None = None
+    """The course that the token is tied to."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class InCourse:
     actor: Actor
     course: Course
     standing: Standing
+    has_lms: bool = False
+    """Looked up only for staff."""
 
     def is_at_least(self, least: Standing) -> bool:
         return get_args(Standing).index(self.standing) >= get_args(Standing).index(least)
@@ -55,7 +60,10 @@ def enter(session: Session, actor: Actor, course_id: int, least: Standing) -> In
     standing = course and _standing(session, actor, course_id)
     if not (course and standing):
         raise Refusal(404, "no-such-course", N_("There is no such course."))
-    inside = InCourse(actor, course, standing)
+    lms = standing != "learner" and session.scalar(
+        select(LtiContext.id).filter_by(course_id=course_id)
+    )
+    inside = InCourse(actor, course, standing, bool(lms))
     if not inside.is_at_least(least):
         raise Refusal(403, "not-your-role", N_("Your role in this course does not allow that."))
     return inside
@@ -64,5 +72,7 @@ def enter(session: Session, actor: Actor, course_id: int, least: Standing) -> In
 def _standing(session: Session, actor: Actor, course_id: int) -> Standing | None:
     if actor.is_administrator:
         return "administrator"
+    if actor.token_id:  # Its scopes narrow this further.
+        return "instructor" if actor.only_course_id in (None, course_id) else None
     theirs = {"course_id": course_id, "person_id": actor.person_id, "is_active": True}
     return session.scalar(select(Member.role).filter_by(**theirs))

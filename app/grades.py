@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Integer, bindparam, select
 from sqlalchemy.orm import Session, joinedload
 
+from app import grade_feed
 from app.jobs import Dispatcher
 from app.lti import scores
 from app.models.assignments import Assignment, Extension, Task
@@ -142,6 +143,7 @@ def refresh(
         for name, value in result._asdict().items():
             setattr(grade, name, value)
         session.add(grade)
+        grade_feed.note(session, task.assignment.course_id, grade)
         grades[person] = grade
     events.grades_changed(session, dispatcher, task, changed)
     scores.queue(session, dispatcher, task, grades.values())

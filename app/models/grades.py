@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import BigInteger, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.models.base import Base, CreatedAt, Id
@@ -22,6 +22,21 @@ class Grade(Base):
     days_late: Mapped[int]
     is_overridden: Mapped[bool]
     changed_at: Mapped[datetime]
+
+
+class GradeChange(Base):
+    """Says only which grade changed. It has no foreign keys, as it must outlive a removed one."""
+
+    __tablename__ = "grade_changes"
+    __table_args__ = (Index(None, "task_id", "person_id"), Index(None, "course_id", "position"))
+
+    id: Mapped[Id]
+    course_id: Mapped[int]
+    task_id: Mapped[int]
+    person_id: Mapped[int]
+    created_at: Mapped[CreatedAt]
+    # Its place in the feed, which it is given only after it has been committed.
+    position: Mapped[int | None] = mapped_column(BigInteger, index=True)
 
 
 class Override(Base):

@@ -24,10 +24,10 @@ BODY_TOO_LARGE = Refusal(413, "body-too-large", N_("The request is larger than i
 class Failure(BaseModel):
     """An RFC 9457 problem document."""
 
-    title: str
-    status: int
+    title: str = Field(examples=["Not Found"])
+    status: int = Field(examples=[404])
     code: str = Field(description="A stable name for the cause.", examples=["no-such-exercise"])
-    detail: str
+    detail: str = Field(examples=["There is no such exercise."])
     errors: dict[str, str] = Field({}, description="What is wrong with each invalid field.")
 
 

@@ -1,19 +1,22 @@
 """Every route, as every role. The rules are read from the routes, so a new one is covered."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import get_args
 
 import pytest
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from fastapi.routing import iter_route_contexts
 
-from app import tokens
+from app import scopes, tokens
 from app.access import Standing
 from app.accounts import register, sign_ins
+from app.models.base import now
 from app.models.courses import Course, Member
 from app.models.people import Account, Person
 from app.web import access
+from app.web.api.scoping import scope_of
 from app.web.application import create_application
 from app.web.pages.page import SIGN_IN_COOKIE
 from tests.app.course_rows import BODY, JSON_ONLY, WORDING, rows_of
@@ -30,7 +33,10 @@ RULES = {  # The strictest first.
     access.identified: "signed in",
     access.public: "public",
 }
-REFUSALS = {"bad-token", "signed-out", "not-administrator", "no-such-course", "not-your-role"}
+REFUSALS = {
+    *("bad-token", "expired-token", "missing-scope"),
+    *("signed-out", "not-administrator", "no-such-course", "not-your-role"),
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class Route:
     method: str
     path: str
     rule: str | None
+    scope: str | None = field(default=None, compare=False)
 
     @property
     def is_api(self):
@@ -69,11 +76,15 @@ def rule_of(route):
     return next((name for call, name in RULES.items() if call in calls), None)
 
 
+def declared_scope(route):
+    return (getattr(route, "openapi_extra", None) or {}).get("x-scope")
+
+
 def routes_of(application):
     while not hasattr(application, "routes"):
         application = application._app
     return [
-        Route(method, route.path_format, rule_of(route))
+        Route(method, route.path_format, rule_of(route), declared_scope(route))
         for route in iter_route_contexts(application.routes)
         if route.path_format not in NOT_HANDLERS
         for method in sorted(route.methods)
@@ -181,6 +192,40 @@ def test_each_role_gets_what_the_routes_rule_says(site, cast, route):
         assert status < 500, role
         got[role] = code if code in REFUSALS else None
     assert got == due
+
+
+def test_a_route_needs_the_admin_scope_unless_it_is_filed_under_another():
+    router = APIRouter()
+    router.get("/untagged")(lambda: None)
+    router.get("/new", tags=["new"])(lambda: None)
+    router.get("/ruled", tags=["courses"], dependencies=[Depends(access.administrator)])(lambda: 1)
+    router.api_route("/mixed", methods=["GET", "POST"], tags=["courses"])(lambda: None)
+    assert list(map(scope_of, router.routes)) == ["admin"] * 3 + ["courses:write"]
+
+
+@pytest.mark.parametrize("route", [route for route in ROUTES if route.is_api], ids=str)
+def test_narrow_tied_and_expired_tokens_get_what_the_routes_scope_says(site, cast, route):
+    assert route.scope in scopes.ALL
+    assert route.method in ("GET", "HEAD") or not route.scope.endswith(":read")
+    assert route.rule != "administrator" or route.scope == "admin"
+    opening = {route.scope, route.scope.replace(":read", ":write")}
+    tied = "missing-scope" if route.scope == "admin" else None
+    outside = tied or ("no-such-course" if "course_id" in route.parameters else None)
+    cases = {
+        "expired": ({}, "expired-token"),
+        "every other scope": ({"scopes": set(scopes.TEACHING) - opening}, "missing-scope"),
+        "tied to another course": ({"course_id": cast.theirs["course_id"]}, outside),
+        "tied to this course": ({"course_id": cast.ours["course_id"]}, tied),
+        "its scope alone": ({"scopes": [route.scope]}, None),
+    }
+    for name, (terms, due) in cases.items():
+        with site.service.database.write() as session:
+            secret = tokens.create(session, name, **terms)
+            if name == "expired":
+                tokens.find(session, secret).expires_at = now() - timedelta(seconds=1)
+        status, code = ask(site, route, cast.ours, {"Authorization": f"Bearer {secret}"})
+        assert status < 500, name
+        assert (code if code in REFUSALS else None) == due, name
 
 
 @pytest.mark.parametrize("route", WITH_ROWS, ids=str)

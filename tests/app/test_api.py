@@ -4,18 +4,16 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from app.catalogue import make_current
 from grader.exercise import Exercise
 from grader.grading import MAX_SOURCE_BYTES
+from tests.app.callers import enrol, items, narrowed, post, problem
+from tests.app.classes import Class
 from tests.app.sites import GLOBAL_MAX, RIGHT, SOFTMAX, Client, serving
 
 SUBMISSIONS = "/api/v1/submissions"
 JSON = {"Content-Type": "application/json"}
-
-
-def problem(response):
-    assert response.headers["Content-Type"] == "application/problem+json"
-    assert response.json()["status"] == response.status_code
-    return response.status_code, response.json()["code"]
+OVERRIDE = {"points": 3, "comment": "On paper"}
 
 
 def at_once(count, request):
@@ -146,6 +144,85 @@ def test_a_refused_request_does_not_use_up_its_idempotency_key(api):
     key = {"Idempotency-Key": "k"}
     assert api.submit("\0", headers=key).status_code == 422
     assert api.submit(headers=key).status_code == 201
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/courses", {"title": "Once"}),
+        ("/people", {"username": "made-once"}),
+        ("/tokens", {"name": "once"}),
+        ("/sign-in-links", {"learner": "ada", "exercise": "softmax"}),
+        ("/courses/{course_id}/members", {"learner": "ada"}),
+        ("/courses/{course_id}/assignments", {"title": "A", "tasks": [{"exercise": "softmax"}]}),
+        ("/courses/{course_id}/exercises", {"name": "rows"}),
+        ("/courses/{course_id}/regrades", {"exercise": "softmax"}),
+        ("/courses/{course_id}/grades/{task_id}/{person_id}/overrides", OVERRIDE),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_repeat_creates_nothing_and_its_key_serves_no_other_request(site, api, path, body):
+    course = Class.at(site)
+    task, ada = course.assign(), enrol(api, course, "first")
+    api.submit(learner="first")
+    path = path.format(course_id=course.id, task_id=task.id, person_id=ada["person_id"])
+    first, again = (post(api, path, "k", **body).raise_for_status().json() for _ in range(2))
+    moving = {"token", "stage", "done", "total"} | ({"link"} if path == "/people" else set())
+    assert first | dict.fromkeys(moving) == again | dict.fromkeys(moving)
+    assert again.get("token") is None
+    assert problem(post(api, "/courses", "k", title="Other")) == (422, "idempotency-key-reused")
+
+
+def test_racing_requests_with_one_key_make_one_course(api):
+    answers = at_once(8, lambda _: post(api, "/courses", "k", title="Raced").json())
+    assert len({answer["id"] for answer in answers}) == 1
+
+
+def test_a_courses_own_exercise_is_open_to_the_tokens_that_reach_the_course(site, api):
+    ours, theirs = Class.at(site), Class.at(site)
+    slug = f"own-{ours.id}"
+    with site.service.database.write() as session:
+        make_current(session, Exercise.from_files(slug, SOFTMAX.files), ours.id)
+    body = {"exercise": slug, "code": RIGHT, "learner": "new"}
+    assert post(api, "/submissions?wait=60", **body).json()["report"]["passed"]
+    with narrowed(api, course_id=ours.id) as near, narrowed(api, course_id=theirs.id) as far:
+        assert post(near, "/submissions", **body).status_code == 201
+        assert problem(post(far, "/submissions", **body)) == (404, "no-such-exercise")
+        assert problem(far.get(f"/api/v1/exercises/{slug}")) == (404, "no-such-exercise")
+
+
+def test_submissions_are_listed_newest_first_and_filtered(site, api):
+    course = Class.at(site)
+    task = course.assign()
+    enrol(api, course)
+    wrong, right, practice = (
+        api.submit(*each).json() for each in [(GLOBAL_MAX,), (RIGHT,), (RIGHT, "grace")]
+    )
+
+    def found(path="/submissions", caller=api, **filters):
+        return [item["id"] for item in items(caller, path, limit=1, **filters)]
+
+    assert found() == [practice["id"], right["id"], wrong["id"]]
+    assert found(learner="grace") == found(since=practice["created_at"]) == [practice["id"]]
+    assert found(mistake="global-max") == found(status="failed") == [wrong["id"]]
+    in_course = f"/courses/{course.id}/submissions"
+    assert found(in_course) == found(task_id=task.id) == [right["id"], wrong["id"]]
+    with site.api() as other:
+        assert found(caller=other) == found(in_course, other, learner="ada") == []
+        assert {item["learner"] for item in items(other, in_course)} == {None}
+
+
+def test_people_and_members_are_filtered_and_show_only_the_callers_own_ids(site, api):
+    course = Class.at(site)
+    ada, grace = enrol(api, course, section="A"), enrol(api, course, "grace", role="assistant")
+    path = f"/courses/{course.id}/members"
+    assert items(api, path, section="A") == items(api, path, learner="ada") == [ada]
+    assert items(api, path, role="assistant") == [grace]
+    assert [p["id"] for p in items(api, "/people", learner="ada")] == [ada["person_id"]]
+    assert items(api, "/people", course_id=course.id, has_account=True) == []
+    with site.api() as other:
+        [seen] = items(other, "/people", course_id=course.id, q="grace")
+    assert (seen["id"], seen["learner"]) == (grace["person_id"], None)
 
 
 def test_the_source_limit_counts_bytes(api):

@@ -1,8 +1,10 @@
 """The REST API. It takes bearer tokens and never cookies, so no other site can ride on it."""
 
 from fastapi import APIRouter, Depends
+from fastapi.routing import APIRoute
 
 from app.web.api.conventions import authenticate
+from app.web.api.scoping import scope_of
 from app.web.problems import MEDIA_TYPE, Failure
 from app.web.routers import routers_in
 
@@ -10,11 +12,18 @@ _FAILURE = {
     "description": "A problem document.",
     "content": {MEDIA_TYPE: {"schema": Failure.model_json_schema()}},
 }
+_BUSY = _FAILURE | {
+    "description": "Past a limit. Send the same request again later.",
+    "headers": {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}},
+}
 
 router = APIRouter(
     prefix="/api/v1",
     dependencies=[Depends(authenticate)],
-    responses={"4XX": _FAILURE, "5XX": _FAILURE},
+    responses={429: _BUSY, "4XX": _FAILURE, "5XX": _FAILURE},
 )
 for feature in routers_in(__name__):
+    for route in feature.routes:
+        assert isinstance(route, APIRoute), "a nested router's scopes could not be read"
+        route.openapi_extra = {**(route.openapi_extra or {}), "x-scope": scope_of(route)}
     router.include_router(feature)

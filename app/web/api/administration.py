@@ -1,102 +1,136 @@
-"""Everyone on the site, their personal data, and API tokens."""
+"""Everyone on the site, and their personal data."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Depends, Query, Request
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, Depends, Request
+from pydantic import Field
+from sqlalchemy import select
+from sqlalchemy.orm import joinedload
 
 from app import personal_data, tokens
 from app.accounts import directory, new_password, passwords, rights
+from app.models.courses import Member
 from app.models.people import Person
+from app.models.tokens import ApiToken
 from app.web.access import RowId, administrator
-from app.web.api.conventions import Limit, Listing
+from app.web.api.conventions import (
+    LIMIT,
+    Caller,
+    IdFilter,
+    Limit,
+    Listing,
+    NameFilter,
+    Search,
+    YourLearnerId,
+)
+from app.web.api.examples import Shape
 from app.web.api.id_pages import IdCursor, page_of
+from app.web.api.retries import Once
 from app.web.dependencies import TheService
 from app.web.links import Link, absolute
 
 router = APIRouter(tags=["administration"], dependencies=[Depends(administrator)])
 
+SEARCH_BATCH = 1000
 
-class NewPerson(BaseModel):
+
+class NewPerson(Shape):
     username: str = Field(min_length=1, max_length=100, examples=["ayse"])
     name: str = Field("", max_length=100, examples=["Ayşe Işık"])
     is_administrator: bool = False
     may_teach: bool = False
 
 
-class RightsChange(BaseModel):
+class RightsChange(Shape):
     is_administrator: bool | None = None
     may_teach: bool | None = None
 
 
-class PersonDetail(BaseModel):
+class PersonDetail(Shape):
     id: int
     name: str
     username: str | None = Field(description="Null for someone with no account.")
-    learner: str | None = Field(description="The id by which the token `token_id` knows them.")
-    token_id: int | None
+    learner: YourLearnerId
+    token_id: int | None = Field(description="The token that has an id for them.")
     is_administrator: bool
     may_teach: bool
     created_at: datetime
 
 
 class CreatedPerson(PersonDetail):
-    link: str = Field(description="With it they choose a password, once, within 24 hours.")
-
-
-class NewToken(BaseModel):
-    name: str = Field(min_length=1, max_length=100, examples=["moodle"])
-
-
-class TokenDetail(BaseModel):
-    id: int
-    name: str
-    created_at: datetime
-
-
-class CreatedToken(TokenDetail):
-    token: str = Field(description="It cannot be shown again.")
+    link: str | None = Field(description="Sets the password, once, in 24 hours. Null on a repeat.")
 
 
 @router.get("/people")
 def list_people(
     service: TheService,
-    q: Annotated[str, Query(max_length=200, description="Words of a name, id or address.")] = "",
+    caller: Caller,
+    q: Search = "",
+    learner: NameFilter = "",
+    course_id: IdFilter = None,
+    has_account: bool | None = None,
     cursor: IdCursor = "",
-    limit: Limit = 50,
+    limit: Limit = LIMIT,
 ) -> Listing[PersonDetail]:
-    """Everyone, with an account or without, oldest first."""
+    """Everyone, with an account or without, oldest first. `learner` is your own id for one."""
+    after = int(cursor or 0)
+    query = select(Person.id).where(Person.id > after).order_by(Person.id)
+    if learner:
+        query = query.filter_by(token_id=caller.id, external_id=learner)
+    if course_id:
+        query = query.where(Person.id.in_(select(Member.person_id).filter_by(course_id=course_id)))
+    if has_account is not None:
+        query = query.where(Person.account.has() if has_account else ~Person.account.has())
+
+    def fetch(size: int) -> list[Person]:
+        if not q:
+            ids = session.scalars(query.limit(size)).all()
+            people = select(Person).options(joinedload(Person.account)).order_by(Person.id)
+            return list(session.scalars(people.where(Person.id.in_(ids))))
+        wanted, found, last = set(session.scalars(query)), list[Person](), after
+        while len(found) < size and (batch := directory.listing(session, q, last, SEARCH_BATCH)):
+            found += [person for person in batch if person.id in wanted]
+            last = batch[-1].id
+        return found
+
     with service.database.read() as session:
-        return page_of(
-            lambda size: directory.listing(session, q, int(cursor or 0), size),
-            limit,
-            lambda person: person.id,
-            _detail,
-        )
+        return page_of(fetch, limit, lambda person: person.id, lambda p: _detail(p, caller))
 
 
 @router.post("/people", status_code=201)
-async def create_person(service: TheService, request: Request, body: NewPerson) -> CreatedPerson:
+async def create_person(
+    service: TheService, caller: Caller, once: Once, request: Request, body: NewPerson
+) -> CreatedPerson:
     """Makes an account, whose holder chooses the password."""
-    person, path = await passwords.in_turn(
-        lambda: rights.create(service.database, **body.model_dump())
-    )
-    return CreatedPerson(**dict(_detail(person)), link=absolute(request, path))
+
+    def create() -> CreatedPerson:
+        with service.database.read() as session:
+            if id := once.earlier(session, body):
+                person = directory.get(session, int(id))
+                return CreatedPerson(**dict(_detail(person, caller)), link=None)
+        # The key comes second, but a username is unique, so not even a race makes two.
+        person, path = rights.create(service.database, **body.model_dump())
+        service.database.write_racing(lambda session: once(session, body, lambda: person.id))
+        return CreatedPerson(**dict(_detail(person, caller)), link=absolute(request, path))
+
+    return await passwords.in_turn(create)
 
 
 @router.get("/people/{person_id}")
-def get_person(service: TheService, person_id: RowId) -> PersonDetail:
+def get_person(service: TheService, caller: Caller, person_id: RowId) -> PersonDetail:
     """One person and their rights."""
     with service.database.read() as session:
-        return _detail(directory.get(session, person_id))
+        return _detail(directory.get(session, person_id), caller)
 
 
 @router.patch("/people/{person_id}")
-def change_rights(service: TheService, person_id: RowId, body: RightsChange) -> PersonDetail:
+def change_rights(
+    service: TheService, caller: Caller, person_id: RowId, body: RightsChange
+) -> PersonDetail:
     """What is left out stays. The last administrator stays one."""
     with service.database.write() as session:
-        return _detail(rights.change(session, person_id, **body.model_dump()))
+        return _detail(rights.change(session, person_id, **body.model_dump()), caller)
 
 
 @router.post("/people/{person_id}/reset-link")
@@ -120,45 +154,13 @@ def erase_person(service: TheService, person_id: RowId) -> None:
     service.database.write_racing(lambda session: personal_data.erase(session, person_id))
 
 
-@router.get("/tokens")
-def list_tokens(
-    service: TheService, cursor: IdCursor = "", limit: Limit = 50
-) -> Listing[TokenDetail]:
-    """Those that are not revoked, oldest first."""
-    with service.database.read() as session:
-        active = [token for token in tokens.active(session) if token.id > int(cursor or 0)]
-    return page_of(
-        lambda size: active[:size],
-        limit,
-        lambda token: token.id,
-        lambda token: TokenDetail.model_validate(token, from_attributes=True),
-    )
-
-
-@router.post("/tokens", status_code=201)
-def create_token(service: TheService, body: NewToken) -> CreatedToken:
-    """Every token has an administrator's rights."""
-    with service.database.write() as session:
-        secret = tokens.create(session, body.name)
-        token = tokens.find(session, secret)
-    assert token
-    return CreatedToken(id=token.id, name=token.name, created_at=token.created_at, token=secret)
-
-
-@router.delete("/tokens/{token_id}", status_code=204)
-def revoke_token(service: TheService, token_id: RowId) -> None:
-    """It stops working at once. Its learners and their work stay."""
-    with service.database.write() as session:
-        tokens.revoke(session, token_id)
-
-
-def _detail(person: Person) -> PersonDetail:
+def _detail(person: Person, caller: ApiToken) -> PersonDetail:
     account = person.account
     return PersonDetail(
         id=person.id,
         name=person.name,
         username=account.username if account else None,
-        learner=person.external_id,
+        learner=tokens.learner_id(caller, person),
         token_id=person.token_id,
         is_administrator=bool(account and account.is_administrator),
         may_teach=bool(account and account.may_teach),

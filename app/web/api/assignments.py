@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 from sqlalchemy.orm import Session
 
 from app.assignments import editing, extensions, overview
@@ -13,28 +13,32 @@ from app.assignments.extensions import Allowance
 from app.models.assignments import Assignment, Counted, Extension, SolutionsOpen
 from app.models.courses import Member
 from app.web.access import AsAssistant, AsInstructor, AsLearner, RowId
-from app.web.api.conventions import MAX_LIMIT, Limit, Listing
+from app.web.api.conventions import (
+    LIMIT,
+    Limit,
+    Listing,
+)
+from app.web.api.examples import Shape
+from app.web.api.id_pages import IdCursor, page_of
+from app.web.api.retries import Once
 from app.web.dependencies import TheService
 
 router = APIRouter(prefix="/courses/{course_id}/assignments", tags=["assignments"])
 
-IdCursor = Annotated[
-    str, Query(pattern=r"^[0-9]{0,9}$", description="The `next` of the page before.")
-]
 DiscardGrades = Annotated[
     bool, Query(description="Needed to remove a task that has work. Its submissions stay.")
 ]
 
 
-class AssignedTask(BaseModel):
+class AssignedTask(Shape):
     id: int
     exercise: str
     points: float
 
 
-class AssignmentDetail(BaseModel):
+class AssignmentDetail(Shape):
     id: int
-    title: str
+    title: str = Field(examples=["Homework 1"])
     tasks: list[AssignedTask]
     opens_at: datetime | None
     due_at: datetime | None
@@ -45,7 +49,7 @@ class AssignmentDetail(BaseModel):
     solutions_open: SolutionsOpen
 
 
-class ExtensionDetail(BaseModel):
+class ExtensionDetail(Shape):
     member_id: int = Field(description="The learner's id among the course's people.")
     name: str
     due_at: datetime | None
@@ -54,10 +58,9 @@ class ExtensionDetail(BaseModel):
 
 @router.get("")
 def list_assignments(
-    service: TheService, inside: AsLearner, cursor: IdCursor = "", limit: Limit = 100
+    service: TheService, inside: AsLearner, cursor: IdCursor = "", limit: Limit = LIMIT
 ) -> Listing[AssignmentDetail]:
     """The course's assignments, oldest first."""
-    limit = min(limit, MAX_LIMIT)
     query = overview.visible(inside).where(Assignment.id > int(cursor or 0))
     with service.database.read() as session:
         found = session.scalars(query.order_by(Assignment.id).limit(limit + 1)).all()
@@ -66,10 +69,17 @@ def list_assignments(
 
 
 @router.post("", status_code=201)
-def create_assignment(service: TheService, inside: AsInstructor, plan: Plan) -> AssignmentDetail:
+def create_assignment(
+    service: TheService, inside: AsInstructor, once: Once, plan: Plan
+) -> AssignmentDetail:
     """Sets exercises for the course's learners."""
-    with service.database.write() as session:
-        return _details(session, editing.save(session, service.dispatcher, inside.course, plan))[0]
+
+    def store(session: Session) -> AssignmentDetail:
+        course = inside.course
+        id = once(session, plan, lambda: editing.save(session, service.dispatcher, course, plan).id)
+        return _details(session, editing.find(session, course, int(id)))[0]
+
+    return service.database.write_racing(store)
 
 
 @router.get("/{assignment_id}")
@@ -115,15 +125,18 @@ def list_extensions(
     inside: AsAssistant,
     assignment_id: RowId,
     cursor: IdCursor = "",
-    limit: Limit = 100,
+    limit: Limit = LIMIT,
 ) -> Listing[ExtensionDetail]:
     """The learners who have more time or more attempts."""
-    limit = min(limit, MAX_LIMIT)
     with service.database.read() as session:
         query = extensions.granted(editing.find(session, inside.course, assignment_id))
-        found = session.execute(query.where(Member.id > int(cursor or 0)).limit(limit + 1)).all()
-    items = [_extension(*row) for row in found[:limit]]
-    return Listing(items=items, next=str(items[-1].member_id) if len(found) > limit else None)
+        query = query.where(Member.id > int(cursor or 0))
+        return page_of(
+            lambda size: session.execute(query.limit(size)).all(),
+            limit,
+            lambda row: row[0].id,
+            lambda row: _extension(*row),
+        )
 
 
 @router.put("/{assignment_id}/extensions/{member_id}")

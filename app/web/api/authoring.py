@@ -5,14 +5,24 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
+from pydantic import Field
 from sqlalchemy.orm import Session
 
 from app.access import MAX_ID
 from app.authoring import archives, drafts, folder, publishing
-from app.models.authoring import ExerciseDraft, Publication, PublicationState
+from app.models.authoring import ExerciseDraft, PublicationState
 from app.web.access import AsInstructor, RowId
-from app.web.api.conventions import MAX_LIMIT, Cursor, Limit, Listing
+from app.web.api.conventions import (
+    LIMIT,
+    MAX_WAIT_SECONDS,
+    Cursor,
+    Limit,
+    Listing,
+    Wait,
+)
+from app.web.api.examples import Shape
+from app.web.api.id_pages import page_of
+from app.web.api.retries import Once
 from app.web.dependencies import TheService
 from app.web.pages.authoring.exercises import exported
 from grader.proof import Proof
@@ -20,28 +30,23 @@ from grader.text import Language
 
 router = APIRouter(prefix="/courses/{course_id}/exercises", tags=["authoring"])
 
-MAX_WAIT_SECONDS = 60
-Wait = Annotated[
-    float,
-    Query(ge=0, allow_inf_nan=False, description="Seconds to wait for its end, up to 60."),
-]
 _ZIP = {"content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
 
 
-class NewExercise(BaseModel):
+class NewExercise(Shape):
     name: str = Field(max_length=200, examples=["unit-rows"])
     copy_of: str = Field("", max_length=200, description="A bundled slug, or else the template.")
     languages: list[Language] = Field(["en"], min_length=1, description="Of the template.")
 
 
-class DraftChange(BaseModel):
+class DraftChange(Shape):
     revision: int = Field(ge=1, le=MAX_ID, description="The one you read; 409 if there is a newer.")
     files: dict[str, str | None] = Field(
         description="Text by path. Null removes a file.", examples=[{"starter.py": "x = 1\n"}]
     )
 
 
-class OwnExercise(BaseModel):
+class OwnExercise(Shape):
     name: str = Field(examples=["unit-rows"])
     slug: str = Field(examples=["unit-rows-1"])
     revision: int
@@ -57,7 +62,7 @@ class UploadedDraft(OwnExercise):
     kept: list[str] = Field(description="Files of named groups that the zip lacked.")
 
 
-class PublicationOutcome(BaseModel):
+class PublicationOutcome(Shape):
     id: int
     state: PublicationState
     percent: int
@@ -65,7 +70,7 @@ class PublicationOutcome(BaseModel):
     proof: Proof | None = Field(description="With `our-fault`, its problems are ours.")
 
 
-class PublishedVersion(BaseModel):
+class PublishedVersion(Shape):
     version: str
     is_current: bool
     created_at: datetime
@@ -73,23 +78,33 @@ class PublishedVersion(BaseModel):
 
 @router.get("")
 def list_course_exercises(
-    service: TheService, inside: AsInstructor, cursor: Cursor = "", limit: Limit = 100
+    service: TheService, inside: AsInstructor, cursor: Cursor = "", limit: Limit = LIMIT
 ) -> Listing[OwnExercise]:
     """The course's own exercises, published or not, ordered by slug."""
-    limit = min(limit, MAX_LIMIT)
     with service.database.read() as session:
-        found = drafts.listing(session, inside.course.id, cursor, limit + 1)
         current = publishing.current_versions(session, inside.course.id)
-    items = [_summary(draft, current) for draft in found[:limit]]
-    return Listing(items=items, next=items[-1].slug if len(found) > limit else None)
+        return page_of(
+            lambda size: drafts.listing(session, inside.course.id, cursor, size),
+            limit,
+            lambda draft: draft.slug,
+            lambda draft: _summary(draft, current),
+        )
 
 
 @router.post("", status_code=201)
-def start_exercise(service: TheService, inside: AsInstructor, new: NewExercise) -> OwnDraft:
+def start_exercise(
+    service: TheService, inside: AsInstructor, once: Once, new: NewExercise
+) -> OwnDraft:
     """Starts a draft from the template, or as a copy of a bundled exercise."""
-    return service.database.write_racing(
-        lambda s: _whole(s, drafts.start(s, inside.course.id, new.name, new.copy_of, new.languages))
-    )
+    course_id = inside.course.id
+
+    def store(session: Session) -> OwnDraft:
+        def create() -> str:
+            return drafts.start(session, course_id, new.name, new.copy_of, new.languages).slug
+
+        return _whole(session, drafts.find(session, course_id, once(session, new, create)))
+
+    return service.database.write_racing(store)
 
 
 @router.post(
@@ -154,16 +169,16 @@ def export_exercise(
 
 @router.post("/{slug}/publications", status_code=201)
 async def publish_exercise(
-    service: TheService, inside: AsInstructor, slug: str, wait: Wait = 0
+    service: TheService, inside: AsInstructor, once: Once, slug: str, wait: Wait = 0
 ) -> PublicationOutcome:
     """Proves the draft as it is now. If it is sound, it becomes the current version."""
 
-    def start(session: Session) -> Publication:
+    def start(session: Session) -> str:
         draft = drafts.find(session, inside.course.id, slug, lock=True)
-        return publishing.start(session, service.dispatcher, draft)
+        return once(session, None, lambda: publishing.start(session, service.dispatcher, draft).id)
 
-    publication = await service.database.write_in_turn(start)
-    return await get_publication(service, inside, slug, publication.id, wait)
+    id = await service.database.write_in_turn(start)
+    return await get_publication(service, inside, slug, int(id), wait)
 
 
 @router.get("/{slug}/publications/{id}")
@@ -173,23 +188,25 @@ async def get_publication(
     """How far the proof has come, and what it found."""
     seconds = min(wait, MAX_WAIT_SECONDS)
     publication = await publishing.outcome(service.dispatcher, inside.course.id, slug, id, seconds)
-    return PublicationOutcome.model_validate(publication, from_attributes=True)
+    return PublicationOutcome.model_validate(publication)
 
 
 @router.get("/{slug}/versions")
 def list_exercise_versions(
-    service: TheService, inside: AsInstructor, slug: str, cursor: Cursor = "", limit: Limit = 100
+    service: TheService, inside: AsInstructor, slug: str, cursor: Cursor = "", limit: Limit = LIMIT
 ) -> Listing[PublishedVersion]:
     """The published versions, newest first."""
-    limit = min(limit, MAX_LIMIT)
     with service.database.read() as session:
         found = publishing.versions(session, drafts.find(session, inside.course.id, slug).slug)
     rest = found[next((n for n, each in enumerate(found, 1) if each.digest == cursor), 0) :]
-    items = [
-        PublishedVersion(version=v.digest, is_current=v.is_current, created_at=v.created_at)
-        for v in rest[:limit]
-    ]
-    return Listing(items=items, next=items[-1].version if len(rest) > limit else None)
+    return page_of(
+        lambda size: rest[:size],
+        limit,
+        lambda v: v.digest,
+        lambda v: PublishedVersion(
+            version=v.digest, is_current=v.is_current, created_at=v.created_at
+        ),
+    )
 
 
 def _summary(draft: ExerciseDraft, current: dict[str, str]) -> OwnExercise:

@@ -4,12 +4,20 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Path
-from pydantic import BaseModel, Field
+from pydantic import Field
+from sqlalchemy.orm import Session
 
 from app.board import assigned, counting, exercise, naming, overview, samples
 from app.web.access import AsAssistant, AsInstructor
-from app.web.api.conventions import MAX_LIMIT, CallersLanguage, Limit, Listing
-from app.web.api.id_pages import IdCursor
+from app.web.api.conventions import (
+    LIMIT,
+    CallersLanguage,
+    Limit,
+    Listing,
+)
+from app.web.api.examples import Shape
+from app.web.api.id_pages import IdCursor, span
+from app.web.api.retries import Once
 from app.web.dependencies import TheService
 from grader.report import Example
 from grader.text import Language, pick
@@ -19,33 +27,33 @@ router = APIRouter(prefix="/courses/{course_id}/board", tags=["board"])
 Behaviour = Annotated[str, Path(pattern=naming.BEHAVIOUR_PATTERN, examples=["5d41402abc4b2a76"])]
 
 
-class BoardHeadcount(BaseModel):
+class BoardHeadcount(Shape):
     solved: int
     trying: int
     stuck: int = Field(description=f"{counting.STUCK_AFTER} or more submissions and no pass.")
     not_started: int
 
 
-class MistakeCount(BaseModel):
-    id: str
+class MistakeCount(Shape):
+    id: str = Field(examples=["global-max"])
     title: str
     learners: int = Field(description="How many made it at least once.")
 
 
-class ExerciseGlance(BaseModel):
+class ExerciseGlance(Shape):
     exercise: str
     headcount: BoardHeadcount
     mistakes: list[MistakeCount] = Field(description="The most common first.")
     unrecognised: int = Field(description="Learners with a wrong answer that has no name.")
 
 
-class BoardSample(BaseModel):
+class BoardSample(Shape):
     submission_id: str
     code: str = Field(description=f"Cut after {samples.MAX_CHARACTERS} characters.")
     example: Example | None = Field(description="An input that it gets wrong.")
 
 
-class BoardTally(BaseModel):
+class BoardTally(Shape):
     learners: int
     submissions: int
     got_past: int = Field(description="Learners who have passed since.")
@@ -55,7 +63,7 @@ class BoardTally(BaseModel):
 
 
 class BoardMistake(BoardTally):
-    id: str
+    id: str = Field(examples=["global-max"])
     title: str
     explanation: str = Field(description="Markdown with maths.")
     behaviours: list[str] = Field(description="The groups that this course has given to it.")
@@ -65,7 +73,7 @@ class BoardGroup(BoardTally):
     behaviour: str
 
 
-class StuckLearner(BaseModel):
+class StuckLearner(Shape):
     person_id: int
     name: str
     attempts: int
@@ -73,23 +81,23 @@ class StuckLearner(BaseModel):
     mistakes: list[str] = Field(description="Those in their latest submission.")
 
 
-class ExerciseBoard(BaseModel):
+class ExerciseBoard(Shape):
     exercise: str
     headcount: BoardHeadcount
     mistakes: list[BoardMistake] = Field(description="The most common first.")
     stuck: list[StuckLearner]
 
 
-class MistakeWording(BaseModel):
+class MistakeWording(Shape):
     title: dict[Language, str] = Field(examples=[{"en": "Not normalised"}])
     explanation: dict[Language, str] = Field(examples=[{"en": "Divide each row by its sum."}])
 
 
-class ExistingMistake(BaseModel):
+class ExistingMistake(Shape):
     mistake: str = Field(max_length=200, examples=["global-max"])
 
 
-class GroupNamed(BaseModel):
+class GroupNamed(Shape):
     behaviour: str
     mistake: str
 
@@ -100,12 +108,12 @@ def list_board(
     inside: AsAssistant,
     language: CallersLanguage,
     cursor: IdCursor = "",
-    limit: Limit = 50,
+    limit: Limit = LIMIT,
 ) -> Listing[ExerciseGlance]:
     """Mistake counts for every assigned exercise, from active learners' work on its tasks."""
     with service.database.read() as session:
         glances = overview.load(session, service.catalogue, inside.course.id)
-    part, next = _part(cursor, limit, len(glances))
+    part, next = span(cursor, limit, len(glances))
     items = [
         ExerciseGlance(
             exercise=glance.assigned.exercise.slug,
@@ -155,13 +163,13 @@ def list_unrecognised_groups(
     language: CallersLanguage,
     slug: str,
     cursor: IdCursor = "",
-    limit: Limit = 20,
+    limit: Limit = LIMIT,
 ) -> Listing[BoardGroup]:
     """Wrong answers with no name, by behaviour. The group with the most learners is first."""
     with service.database.read() as session:
         where = assigned.find(session, service.catalogue, inside.course.id, slug)
         groups = exercise.load(session, where).groups
-        part, next = _part(cursor, limit, len(groups))
+        part, next = span(cursor, limit, len(groups))
         shown = samples.load(session, service.catalogue, groups[part], language)
     items = [BoardGroup(**dict(_tally(*each)), behaviour=each[0].id) for each in shown.items()]
     return Listing(items=items, next=next)
@@ -171,18 +179,21 @@ def list_unrecognised_groups(
 def name_group(
     service: TheService,
     inside: AsInstructor,
+    once: Once,
     slug: str,
     behaviour: Behaviour,
     body: MistakeWording | ExistingMistake,
 ) -> GroupNamed:
     """Everyone in the group, past and future, gets the mistake's explanation. No mark changes."""
-    with service.database.write() as session:
+
+    def name(session: Session) -> str:
         where = naming.locked(session, service.catalogue, inside.course.id, slug)
         if isinstance(body, ExistingMistake):
-            group = naming.add_to(session, where, behaviour, body.mistake)
-        else:
-            group = naming.name(session, where, behaviour, body.title, body.explanation)
-    return GroupNamed(behaviour=behaviour, mistake=group.mistake_id)
+            return naming.add_to(session, where, behaviour, body.mistake).mistake_id
+        return naming.name(session, where, behaviour, body.title, body.explanation).mistake_id
+
+    mistake = service.database.write_racing(lambda s: once(s, body, lambda: name(s)))
+    return GroupNamed(behaviour=behaviour, mistake=mistake)
 
 
 @router.delete("/{slug}/groups/{behaviour}", status_code=204)
@@ -203,13 +214,6 @@ def reword_mistake(
     with service.database.write() as session:
         where = naming.locked(session, service.catalogue, inside.course.id, slug)
         naming.reword(session, where, mistake_id, body.title, body.explanation)
-
-
-def _part(cursor: str, limit: int, total: int) -> tuple[slice, str | None]:
-    """These lists are ranked anew each time, so a cursor is a position."""
-    start = int(cursor or 0)
-    end = start + min(limit, MAX_LIMIT)
-    return slice(start, end), str(end) if end < total else None
 
 
 def _tally(tally: exercise.Tally, shown: list[samples.Sample]) -> BoardTally:

@@ -3,34 +3,42 @@
 from datetime import datetime
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import Field
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from app.courses import settings
 from app.models.courses import Course
 from app.web.access import AsInstructor, TheActor
-from app.web.api.conventions import Limit, Listing
+from app.web.api.conventions import (
+    LIMIT,
+    Limit,
+    Listing,
+)
+from app.web.api.examples import Shape
 from app.web.api.id_pages import IdCursor, page_of
+from app.web.api.retries import Once
 from app.web.dependencies import TheService
 from app.web.links import absolute
 
 router = APIRouter(prefix="/courses", tags=["courses"])
 
 
-class NewCourse(BaseModel):
+class NewCourse(Shape):
     title: str = Field(
         min_length=1, max_length=settings.MAX_TITLE_LENGTH, examples=["Machine learning"]
     )
     time_zone: str = Field("UTC", max_length=64, examples=["Europe/Istanbul"])
 
 
-class CourseChange(BaseModel):
+class CourseChange(Shape):
     title: str | None = Field(None, min_length=1, max_length=settings.MAX_TITLE_LENGTH)
     time_zone: str | None = Field(None, max_length=64, examples=["Europe/Istanbul"])
 
 
-class CourseDetail(BaseModel):
+class CourseDetail(Shape):
     id: int
-    title: str
+    title: str = Field(examples=["Machine learning"])
     time_zone: str
     join_link: str | None = Field(description="Whoever opens it joins as a learner. Null if off.")
     created_at: datetime
@@ -38,21 +46,38 @@ class CourseDetail(BaseModel):
 
 @router.post("", status_code=201)
 def create_course(
-    service: TheService, actor: TheActor, request: Request, response: Response, body: NewCourse
+    service: TheService,
+    actor: TheActor,
+    once: Once,
+    request: Request,
+    response: Response,
+    body: NewCourse,
 ) -> CourseDetail:
     """Starts a course with no people, and its join link off."""
-    with service.database.write() as session:
-        course = settings.create(session, actor, body.title, body.time_zone)
+
+    def store(session: Session) -> Course:
+        def create() -> int:
+            return settings.create(session, actor, body.title, body.time_zone).id
+
+        return session.get_one(Course, int(once(session, body, create)))
+
+    course = service.database.write_racing(store)
     response.headers["Location"] = f"/api/v1/courses/{course.id}"
     return _detail(request, course)
 
 
 @router.get("")
 def list_courses(
-    service: TheService, actor: TheActor, request: Request, cursor: IdCursor = "", limit: Limit = 50
+    service: TheService,
+    actor: TheActor,
+    request: Request,
+    cursor: IdCursor = "",
+    limit: Limit = LIMIT,
 ) -> Listing[CourseDetail]:
-    """Newest first."""
-    query = settings.visible_to(actor)
+    """Those that the token reaches, newest first."""
+    query = select(Course).order_by(Course.id.desc())
+    if actor.only_course_id:
+        query = query.filter_by(id=actor.only_course_id)
     if cursor:
         query = query.where(Course.id < int(cursor))
     with service.database.read() as session:

@@ -1,21 +1,31 @@
 """Reading exercises: only what a learner may see before a pass."""
 
-from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, Depends
+from pydantic import Field
 
-from app.web.access import TheActor
-from app.web.api.conventions import MAX_LIMIT, CallersLanguage, Cursor, Limit, Listing
+from app import token_reach
+from app.web.access import TheActor, identified
+from app.web.api.conventions import (
+    LIMIT,
+    Caller,
+    CallersLanguage,
+    Cursor,
+    Limit,
+    Listing,
+)
+from app.web.api.examples import Shape
+from app.web.api.id_pages import page_of
 from app.web.dependencies import TheService
 from grader.exercise import Exercise
 from grader.text import Language, pick
 
-router = APIRouter(prefix="/exercises", tags=["exercises"])
+router = APIRouter(prefix="/exercises", tags=["exercises"], dependencies=[Depends(identified)])
 
 
-class ExerciseSummary(BaseModel):
+class ExerciseSummary(Shape):
     slug: str
     version: str
-    title: str
+    title: str = Field(examples=["Softmax"])
     summary: str
     difficulty: str
     tags: list[str]
@@ -34,23 +44,25 @@ def list_exercises(
     actor: TheActor,
     language: CallersLanguage,
     cursor: Cursor = "",
-    limit: Limit = 100,
+    limit: Limit = LIMIT,
 ) -> Listing[ExerciseSummary]:
     """The exercises on offer, ordered by slug. A course's own are listed under that course."""
-    limit = min(limit, MAX_LIMIT)
     with service.database.read() as session:
-        found = service.catalogue.listing(session, after=cursor, limit=limit + 1, viewer=actor)
-    items = [_summary(exercise, language) for exercise in found[:limit]]
-    return Listing(items=items, next=items[-1].slug if len(found) > limit else None)
+        return page_of(
+            lambda size: service.catalogue.listing(session, cursor, size, actor),
+            limit,
+            lambda exercise: exercise.slug,
+            lambda exercise: _summary(exercise, language),
+        )
 
 
 @router.get("/{slug}")
 def get_exercise(
-    service: TheService, actor: TheActor, language: CallersLanguage, slug: str
+    service: TheService, caller: Caller, language: CallersLanguage, slug: str
 ) -> ExerciseDetail:
     """An exercise's statement, hints and starter code."""
     with service.database.read() as session:
-        exercise = service.catalogue.current(session, slug, actor).exercise
+        exercise = token_reach.exercise(session, service.catalogue, caller, slug).exercise
     return ExerciseDetail(
         **dict(_summary(exercise, language)),
         statement=pick(exercise.statement, language),

@@ -2,25 +2,41 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, Depends, Request, Response
+from pydantic import Field
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app import tokens
+from app import scopes, tokens
 from app.courses import invitations, members
 from app.models.courses import Member, Role
-from app.web.access import AsAssistant, AsInstructor, RowId
-from app.web.api.conventions import NO_CONTROL_CHARACTERS, Caller, CallersLanguage, Limit, Listing
+from app.models.tokens import ApiToken
+from app.web.access import AsAssistant, AsInstructor, RowId, administrator
+from app.web.api.conventions import (
+    LIMIT,
+    Caller,
+    CallersLanguage,
+    LearnerId,
+    Limit,
+    Listing,
+    NameFilter,
+    Search,
+    YourLearnerId,
+)
+from app.web.api.examples import Shape
 from app.web.api.id_pages import IdCursor, page_of
+from app.web.api.retries import Once
 from app.web.dependencies import TheService
 from app.web.links import Link, absolute, invitations_file
 
 router = APIRouter(prefix="/courses/{course_id}", tags=["members"])
 
+# Whoever holds such a link gets an account, which no scope or expiry limits.
+OPENS_AN_ACCOUNT = [Depends(administrator)]
 Detail = Annotated[str | None, Field(max_length=members.MAX_DETAIL_LENGTH)]
 
 
-class MemberDetails(BaseModel):
+class MemberDetails(Shape):
     name: Detail = None
     first_name: Detail = None
     last_name: Detail = None
@@ -35,13 +51,7 @@ class MemberDetails(BaseModel):
 
 
 class NewMember(MemberDetails):
-    learner: str = Field(
-        min_length=1,
-        max_length=255,
-        pattern=NO_CONTROL_CHARACTERS,
-        description="Your own id for the person, as in `POST /submissions`.",
-        examples=["student-42"],
-    )
+    learner: LearnerId
     role: Role = "learner"
 
 
@@ -53,7 +63,7 @@ class MemberChange(MemberDetails):
 class MemberDetail(MemberDetails):
     id: int
     person_id: int
-    learner: str | None = Field(description="Your id for the person, if this token has one.")
+    learner: YourLearnerId
     username: str | None = Field(description="Null until they have an account.")
     role: Role
     is_active: bool
@@ -64,34 +74,49 @@ def list_members(
     service: TheService,
     inside: AsAssistant,
     caller: Caller,
-    q: Annotated[str, Query(max_length=200, description="Words of a name, id or address.")] = "",
+    q: Search = "",
+    learner: NameFilter = "",
+    section: NameFilter = "",
+    role: Role | None = None,
+    is_active: bool | None = None,
     cursor: IdCursor = "",
-    limit: Limit = 50,
+    limit: Limit = LIMIT,
 ) -> Listing[MemberDetail]:
     """In order of joining, the removed included."""
     course_id, after = inside.course.id, int(cursor or 0)
+    wanted = {"section": section or None, "role": role, "is_active": is_active}
+    query = select(Member.id).where(Member.course_id == course_id, Member.id > after)
+    query = query.filter_by(**{name: value for name, value in wanted.items() if value is not None})
+    if learner:
+        query = query.where(Member.person.has(token_id=caller.id, external_id=learner))
     with service.database.read() as session:
-        ids = sorted(id for id in members.search(session, course_id, q) if id > after)
+        ids = sorted(session.scalars(query))
+        if q:
+            ids = sorted(set(ids).intersection(members.search(session, course_id, q)))
         return page_of(
             lambda size: members.load(session, course_id, ids[:size]),
             limit,
             lambda member: member.id,
-            lambda member: _detail(member, caller.id),
+            lambda member: _detail(member, caller),
         )
 
 
 @router.post("/members", status_code=201)
 def add_member(
-    service: TheService, inside: AsInstructor, caller: Caller, body: NewMember
+    service: TheService, inside: AsInstructor, caller: Caller, once: Once, body: NewMember
 ) -> MemberDetail:
     """Enrols one of this token's learners, who is created on first use."""
+    _check_role(caller, body.role)
+    course_id = inside.course.id
 
-    def add(session: Session) -> MemberDetail:
-        person = tokens.learner(session, caller, body.learner)
-        member = members.add(session, inside.course.id, person, body.role, body.given())
-        return _detail(member, caller.id)
+    def store(session: Session) -> MemberDetail:
+        def add() -> int:
+            person = tokens.learner(session, caller, body.learner)
+            return members.add(session, course_id, person, body.role, body.given()).id
 
-    return service.database.write_racing(add)
+        return _detail(members.get(session, course_id, int(once(session, body, add))), caller)
+
+    return service.database.write_racing(store)
 
 
 @router.get("/members/{member_id}")
@@ -100,7 +125,7 @@ def get_member(
 ) -> MemberDetail:
     """One person as this course knows them."""
     with service.database.read() as session:
-        return _detail(members.get(session, inside.course.id, member_id), caller.id)
+        return _detail(members.get(session, inside.course.id, member_id), caller)
 
 
 @router.patch("/members/{member_id}")
@@ -109,6 +134,8 @@ def change_member(
 ) -> MemberDetail:
     """What is left out stays. The last instructor cannot be demoted."""
     with service.database.write() as session:
+        held = members.get(session, inside.course.id, member_id).role
+        _check_role(caller, body.role or (held if body.is_active else None))
         member = members.change(
             session,
             inside.course.id,
@@ -117,7 +144,7 @@ def change_member(
             is_active=body.is_active,
             details=body.given(),
         )
-        return _detail(member, caller.id)
+        return _detail(member, caller)
 
 
 @router.delete("/members/{member_id}", status_code=204)
@@ -127,7 +154,7 @@ def remove_member(service: TheService, inside: AsInstructor, member_id: RowId) -
         members.change(session, inside.course.id, member_id, is_active=False)
 
 
-@router.post("/members/{member_id}/invitation")
+@router.post("/members/{member_id}/invitation", dependencies=OPENS_AN_ACCOUNT)
 def invite_member(
     service: TheService, inside: AsInstructor, request: Request, member_id: RowId
 ) -> Link:
@@ -136,7 +163,7 @@ def invite_member(
         return Link(link=absolute(request, invitations.issue_one(session, inside, member_id)))
 
 
-@router.post("/members/{member_id}/reset-link")
+@router.post("/members/{member_id}/reset-link", dependencies=OPENS_AN_ACCOUNT)
 def reset_member(
     service: TheService, inside: AsInstructor, request: Request, member_id: RowId
 ) -> Link:
@@ -147,7 +174,10 @@ def reset_member(
 
 
 @router.post(
-    "/invitations.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}}
+    "/invitations.csv",
+    dependencies=OPENS_AN_ACCOUNT,
+    response_class=Response,
+    responses={200: {"content": {"text/csv": {}}}},
 )
 def invite_members(
     service: TheService, inside: AsInstructor, request: Request, language: CallersLanguage
@@ -158,12 +188,18 @@ def invite_members(
     return invitations_file(request, issued, language)
 
 
-def _detail(member: Member, token_id: int) -> MemberDetail:
+def _check_role(caller: ApiToken, role: Role | None) -> None:
+    """Or a narrow token could make its holder an instructor."""
+    if role not in (None, "learner"):
+        scopes.require(caller.scopes, *scopes.TEACHING)
+
+
+def _detail(member: Member, caller: ApiToken) -> MemberDetail:
     person = member.person
     return MemberDetail(
         id=member.id,
         person_id=person.id,
-        learner=person.external_id if person.token_id == token_id else None,
+        learner=tokens.learner_id(caller, person),
         username=person.account.username if person.account else None,
         role=member.role,
         is_active=member.is_active,

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
+from pydantic import Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -13,21 +13,30 @@ from app.models.regrades import Outcome, Regrade, Stage
 from app.regrades import preview, stages
 from app.regrades.steps import BUSY, advance_regrade
 from app.web.access import AsInstructor, RowId
-from app.web.api.conventions import CallersLanguage, Limit, Listing
-from app.web.api.gradebook import Position, span
-from app.web.api.submissions import MAX_WAIT_SECONDS, Wait
+from app.web.api.conventions import (
+    LIMIT,
+    MAX_WAIT_SECONDS,
+    NO_CONTROL_CHARACTERS,
+    CallersLanguage,
+    Limit,
+    Listing,
+    Wait,
+)
+from app.web.api.examples import Shape
+from app.web.api.id_pages import IdCursor, span
+from app.web.api.retries import Once
 from app.web.dependencies import TheService
 from grader.report import Report
 
 router = APIRouter(prefix="/courses/{course_id}/regrades", tags=["regrades"])
 
 
-class NewRegrade(BaseModel):
-    exercise: str = Field(min_length=1, max_length=200, description="A slug.", examples=["softmax"])
+class NewRegrade(Shape):
+    exercise: str = Field(min_length=1, max_length=200, pattern=NO_CONTROL_CHARACTERS)
     only_failed: bool = Field(False, description="Only the submissions that we failed to grade.")
 
 
-class RegradeDetail(BaseModel):
+class RegradeDetail(Shape):
     id: int
     exercise: str
     version: str
@@ -42,7 +51,7 @@ class RegradeDetail(BaseModel):
     applied_at: datetime | None
 
 
-class RegradedMark(BaseModel):
+class RegradedMark(Shape):
     task_id: int
     person_id: int
     name: str
@@ -50,7 +59,7 @@ class RegradedMark(BaseModel):
     after: float | None
 
 
-class RegradedResult(BaseModel):
+class RegradedResult(Shape):
     submission_id: str
     task_id: int
     person_id: int
@@ -76,18 +85,25 @@ def _detail(session: Session, catalogue: Catalogue, regrade: Regrade) -> Regrade
 
 
 @router.post("", status_code=201)
-def create_regrade(service: TheService, inside: AsInstructor, body: NewRegrade) -> RegradeDetail:
+def create_regrade(
+    service: TheService, inside: AsInstructor, once: Once, body: NewRegrade
+) -> RegradeDetail:
     """Starts a preview against the current version, in place of any earlier preview."""
-    with service.database.write() as session:
-        regrade = stages.start(
-            session, service.dispatcher, inside.course.id, body.exercise, body.only_failed
-        )
+    course_id, dispatcher = inside.course.id, service.dispatcher
+
+    def store(session: Session) -> RegradeDetail:
+        def start() -> int:
+            return stages.start(session, dispatcher, course_id, body.exercise, body.only_failed).id
+
+        regrade = stages.find(session, course_id, int(once(session, body, start)))
         return _detail(session, service.catalogue, regrade)
+
+    return service.database.write_racing(store)
 
 
 @router.get("")
 def list_regrades(
-    service: TheService, inside: AsInstructor, cursor: Position = "", limit: Limit = 50
+    service: TheService, inside: AsInstructor, cursor: IdCursor = "", limit: Limit = LIMIT
 ) -> Listing[RegradeDetail]:
     """Oldest first."""
     with service.database.read() as session:
@@ -121,8 +137,8 @@ def list_regraded_marks(
     service: TheService,
     inside: AsInstructor,
     regrade_id: RowId,
-    cursor: Position = "",
-    limit: Limit = 50,
+    cursor: IdCursor = "",
+    limit: Limit = LIMIT,
 ) -> Listing[RegradedMark]:
     """The grades that applying it would change. It is empty once there is nothing to apply."""
     with service.database.read() as session:
@@ -147,8 +163,8 @@ def list_regraded_results(
     inside: AsInstructor,
     language: CallersLanguage,
     regrade_id: RowId,
-    cursor: Position = "",
-    limit: Limit = 50,
+    cursor: IdCursor = "",
+    limit: Limit = LIMIT,
 ) -> Listing[RegradedResult]:
     """The submissions that differ, failed or were skipped, with the report before and after."""
     with service.database.read() as session:

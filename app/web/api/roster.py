@@ -4,13 +4,16 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from app.roster import enrolment, entries, sheet
 from app.roster.entries import Outcome, Roster
 from app.roster.layout import Meaning
 from app.web.access import AsInstructor
-from app.web.api.conventions import CallersLanguage
+from app.web.api.conventions import (
+    CallersLanguage,
+)
+from app.web.api.examples import Shape
 from app.web.dependencies import TheService
 from app.web.language import translations
 from grader.text import Language
@@ -25,20 +28,20 @@ _BODY = {
 }
 
 
-class RosterRow(BaseModel):
+class RosterRow(Shape):
     line: int
     outcome: Outcome = Field(description="`removed`: was removed from the course, and stays so.")
     learner: str = Field(description="The id for `POST /submissions`.")
     details: dict[str, str] = Field(examples=[{"name": "Ayşe Işık", "student_id": "0042"}])
 
 
-class RosterError(BaseModel):
+class RosterError(Shape):
     line: int
     code: str = Field(examples=["bad-email"])
     detail: str
 
 
-class RosterReport(BaseModel):
+class RosterReport(Shape):
     preview: bool
     header_line: int = Field(description="People start after this line; 0 if there is no header.")
     headings: list[str]

@@ -1,18 +1,21 @@
 """Submitting code on a learner's behalf, and reading the report."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Header, Query, Response
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, Depends, Query, Response
+from pydantic import AliasChoices, Field
 from sqlalchemy.orm import Session
 
-from app import idempotency, tokens
+from app import submissions, token_reach, tokens
 from app.access import MAX_ID
-from app.models.people import Person
-from app.models.submissions import State, Submission
+from app.grading import grade
+from app.models.submissions import Submission
+from app.models.tokens import ApiToken
 from app.web.access import identified
-from app.web.api.conventions import NO_CONTROL_CHARACTERS, Caller, CallersLanguage
+from app.web.api.conventions import MAX_WAIT_SECONDS, Caller, CallersLanguage, LearnerId, Wait
+from app.web.api.examples import Shape
+from app.web.api.retries import Once
+from app.web.api.submission_lists import STORED, SubmissionSummary
 from app.web.dependencies import TheService
 from app.web.receipt import ReceivedAt, TimedRoute
 from grader.exercise import Exercise
@@ -26,58 +29,29 @@ router = APIRouter(
     dependencies=[Depends(identified)],
 )
 
-MAX_WAIT_SECONDS = 60
-
-Wait = Annotated[
-    float,
-    Query(
-        allow_inf_nan=False,
-        description=f"Seconds to wait for the verdict, clamped to 0..{MAX_WAIT_SECONDS}.",
-    ),
-]
 Until = Annotated[
     Literal["verdict", "figures"],
     Query(description="With `figures`, `wait` also covers the figures that follow a verdict."),
 ]
-Key = Annotated[
-    str | None,
-    Header(
-        alias="Idempotency-Key",
-        min_length=1,
-        max_length=255,
-        description="The same key with the same body gives the same submission.",
-    ),
-]
 
 
-class NewSubmission(BaseModel):
-    exercise: str = Field(min_length=1, description="A slug.", examples=["softmax"])
+class NewSubmission(Shape):
+    exercise: str = Field(min_length=1, max_length=200, description="A slug.")
     # Any constraint makes pydantic refuse a lone surrogate, which nothing further on can encode.
     code: str = Field(min_length=0, description="Python source, at most 128 KiB in UTF-8.")
-    learner: str = Field(
-        min_length=1,
-        max_length=255,
-        pattern=NO_CONTROL_CHARACTERS,
-        description="Your own id for the person. Another token's ids never meet yours.",
-        examples=["student-42"],
-    )
-    task: int | None = Field(
+    learner: LearnerId
+    task_id: int | None = Field(
         None,
+        validation_alias=AliasChoices("task_id", "task"),
         ge=1,
         le=MAX_ID,
         description="Chooses among the learner's open tasks. By default, the earliest due.",
     )
 
 
-class SubmissionDetail(BaseModel):
-    id: str
-    exercise: str
+class SubmissionDetail(SubmissionSummary):
     version: str = Field(description="The version of the exercise that grades it.")
-    learner: str | None
-    task: int | None = Field(description="The task that it counts for. Null is practice.")
-    state: State
-    created_at: datetime = Field(description="The time of receipt, which decides lateness.")
-    graded_at: datetime | None
+    task: int | None = Field(description="The same as `task_id`.", deprecated=True)
     report: Report | None = Field(description="Null until the state is `graded`.")
 
 
@@ -89,24 +63,25 @@ async def create_submission(
     response: Response,
     body: NewSubmission,
     received_at: ReceivedAt,
+    once: Once,
     wait: Wait = 0,
-    key: Key = None,
 ) -> SubmissionDetail:
     """Stores a submission and grades it. Once this has answered, a crash cannot lose it."""
 
     def store(session: Session) -> str:
         def create() -> str:
             learner = tokens.learner(session, caller, body.learner)
-            return service.submit(
-                session,
-                learner.id,
-                body.exercise,
-                body.code,
-                received_at=received_at,
-                task_id=body.task,
+            version = token_reach.exercise(session, service.catalogue, caller, body.exercise)
+            task_id = token_reach.task(
+                session, caller, learner.id, body.exercise, received_at, body.task_id
             )
+            id, waiting = submissions.accept(
+                session, learner.id, version, body.code, "", received_at, task_id
+            )
+            service.dispatcher.enqueue(session, grade, id, rank=waiting)
+            return id
 
-        return idempotency.once(session, caller, key, body, create)
+        return once(session, body, create)
 
     id = await service.database.write_in_turn(store)
     response.headers["Location"] = f"/api/v1/submissions/{id}"
@@ -122,22 +97,21 @@ async def get_submission(
     wait: Wait = 0,
     until: Until = "verdict",
 ) -> SubmissionDetail:
-    """A submission that was made with this token."""
-    owner = Person.token_id == caller.id
+    """A submission of one of this token's learners."""
+    owner = token_reach.submissions(caller)
     seconds = min(wait, MAX_WAIT_SECONDS)
     submission, version = await service.outcome(id, owner, seconds, until == "figures")
-    return _detail(submission, version.exercise, language)
+    return describe(caller, submission, version.exercise, language)
 
 
-def _detail(submission: Submission, exercise: Exercise, language: Language) -> SubmissionDetail:
+def describe(
+    caller: ApiToken, submission: Submission, exercise: Exercise, language: Language
+) -> SubmissionDetail:
     return SubmissionDetail(
-        id=submission.id,
+        **{name: getattr(submission, name) for name in STORED},
         exercise=exercise.slug,
         version=exercise.version,
-        learner=submission.person.external_id,
+        learner=tokens.learner_id(caller, submission.person),
         task=submission.task_id,
-        state=submission.state,
-        created_at=submission.created_at,
-        graded_at=submission.graded_at,
         report=explain(submission.verdict, exercise, language) if submission.verdict else None,
     )

@@ -1,9 +1,15 @@
 """API tokens."""
 
-from fastapi import APIRouter, Depends, Response
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Form, Response
+from sqlalchemy import select
 
 from app import tokens
+from app.access import MAX_ID
 from app.errors import Refusal
+from app.models.courses import Course
+from app.scopes import ALL
 from app.service import Service
 from app.web.access import RowId, administrator
 from app.web.dependencies import TheService
@@ -13,6 +19,8 @@ from app.web.security import redirect
 
 router = APIRouter(dependencies=[Depends(administrator)])
 
+Days = Annotated[int | None, Form(ge=1, le=tokens.MAX_DAYS)]
+
 
 @router.get("/admin/tokens")
 def show_tokens(service: TheService, page: ThisPage) -> Response:
@@ -20,11 +28,29 @@ def show_tokens(service: TheService, page: ThisPage) -> Response:
 
 
 @router.post("/admin/tokens")
-def add_token(service: TheService, page: ThisPage, name: Field = "") -> Response:
+def add_token(
+    service: TheService,
+    page: ThisPage,
+    name: Field = "",
+    scopes: Annotated[list[str], Form()] = [],  # noqa: B006 - FastAPI copies it.
+    course_id: Annotated[int | None, Form(ge=1, le=MAX_ID)] = None,
+    days: Days = None,
+) -> Response:
     """Answers with the token itself, since only its digest is kept."""
     try:
         with service.database.write() as session:
-            secret = tokens.create(session, name)
+            secret = tokens.create(session, name, scopes, course_id, tokens.after_days(days))
+    except Refusal as refusal:
+        typed = {"name": name, "scopes": scopes, "course_id": course_id, "days": days}
+        return _tokens(service, page, refusal, typed=typed)
+    return _tokens(service, page, secret=secret)
+
+
+@router.post("/admin/tokens/{token_id}/rotate")
+def rotate(service: TheService, page: ThisPage, token_id: RowId, days: Days = None) -> Response:
+    try:
+        with service.database.write() as session:
+            secret = tokens.rotate(session, token_id, tokens.after_days(days))
     except Refusal as refusal:
         return _tokens(service, page, refusal)
     return _tokens(service, page, secret=secret)
@@ -38,8 +64,22 @@ def revoke(service: TheService, token_id: RowId) -> Response:
 
 
 def _tokens(
-    service: Service, page: Page, refusal: Refusal | None = None, secret: str = ""
+    service: Service,
+    page: Page,
+    refusal: Refusal | None = None,
+    secret: str = "",
+    typed: dict[str, Any] | None = None,
 ) -> Response:
     with service.database.read() as session:
         active = tokens.active(session)
-    return page.render("admin/tokens.html", refusal, tokens=active, secret=secret)
+        courses = session.execute(select(Course.id, Course.title).order_by(Course.id.desc())).all()
+    return page.render(
+        "admin/tokens.html",
+        refusal,
+        tokens=[(token, tokens.has_expired(token)) for token in active],
+        secret=secret,
+        scopes=ALL,
+        courses=dict(courses),
+        max_days=tokens.MAX_DAYS,
+        typed=typed or {"name": "", "scopes": [], "course_id": None, "days": None},
+    )

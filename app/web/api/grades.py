@@ -1,0 +1,186 @@
+"""The grades that count, their overrides, and the feed of those that have changed."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+from sqlalchemy import select, tuple_
+from sqlalchemy.orm import Session
+
+from app import access, grade_feed, tokens
+from app.gradebook import grid, overrides, work
+from app.models.assignments import Task
+from app.models.grades import Grade, GradeChange, Override
+from app.models.people import Person
+from app.models.tokens import ApiToken
+from app.web.access import AsAssistant, RowId, TheActor
+from app.web.api.conventions import (
+    LIMIT,
+    Caller,
+    IdFilter,
+    Limit,
+    Listing,
+    NameFilter,
+    YourLearnerId,
+)
+from app.web.api.examples import Shape
+from app.web.api.id_pages import IdCursor, page_of, span
+from app.web.api.retries import Once
+from app.web.dependencies import TheService
+
+router = APIRouter(tags=["gradebook"])
+
+OVERRIDES = "/courses/{course_id}/grades/{task_id}/{person_id}/overrides"
+GradeCursor = Annotated[
+    str, Query(pattern=r"^([0-9]{1,9}-[0-9]{1,9})?$", description="The last page's `next`.")
+]
+FeedCursor = Annotated[
+    str, Query(pattern=r"^[0-9]{0,18}$", description="The last answer's `cursor`.")
+]
+
+
+class GradeDetail(Shape):
+    task_id: int
+    person_id: int
+    learner: YourLearnerId = None
+    points: float | None = Field(None, description="Null is no grade, which is not 0.")
+    submission_id: str | None = Field(None, description="The attempt that counts.")
+    attempts: int = 0
+    days_late: int = 0
+    is_overridden: bool = False
+    changed_at: datetime
+
+
+class ChangedGrade(GradeDetail):
+    course_id: int
+    is_removed: bool = Field(description="Its task or its person is gone.")
+
+
+class GradeFeed(Listing[ChangedGrade]):
+    cursor: str = Field(description="Keep it, and ask from it next time.", examples=["42"])
+
+
+class NewOverride(Shape):
+    points: float | None = Field(
+        ge=0, allow_inf_nan=False, description="Null lifts the override.", examples=[8.5]
+    )
+    comment: str = Field("", max_length=overrides.MAX_COMMENT, examples=["Shown in the lab."])
+
+
+class OverrideDetail(NewOverride):
+    made_by: str
+    created_at: datetime
+
+
+@router.get("/grades/changes")
+def list_changed_grades(
+    service: TheService,
+    caller: Caller,
+    actor: TheActor,
+    course_id: IdFilter = None,
+    cursor: FeedCursor = "",
+    limit: Limit = LIMIT,
+) -> GradeFeed:
+    """The grades that changed or were removed since `cursor`, as they are now. None is missed."""
+    if course_id:
+        with service.database.read() as session:
+            access.enter(session, actor, course_id, "assistant")
+    position = int(cursor or 0)
+    rows = grade_feed.since(service.database, position, course_id or caller.course_id, limit + 1)
+    reached = str(rows[:limit][-1][0].position if rows else position)
+    return GradeFeed(
+        items=[_changed(caller, *row) for row in rows[:limit]],
+        next=reached if rows[limit:] else None,
+        cursor=reached,
+    )
+
+
+@router.get("/courses/{course_id}/grades")
+def list_grades(
+    service: TheService,
+    inside: AsAssistant,
+    caller: Caller,
+    assignment_id: IdFilter = None,
+    task_id: IdFilter = None,
+    person_id: IdFilter = None,
+    learner: NameFilter = "",
+    is_overridden: bool | None = None,
+    cursor: GradeCursor = "",
+    limit: Limit = LIMIT,
+) -> Listing[GradeDetail]:
+    """The grades that count, by task and person. Someone who has done nothing has none."""
+    tasks = grid.task_ids(inside.course.id)
+    tasks = tasks.where(Task.assignment_id == assignment_id) if assignment_id else tasks
+    wanted = {"task_id": task_id, "person_id": person_id, "is_overridden": is_overridden}
+    query = select(Grade, Person).filter_by(**{k: v for k, v in wanted.items() if v is not None})
+    query = query.join_from(Grade, Person).where(Grade.task_id.in_(tasks))
+    if learner:
+        query = query.where(Person.token_id == caller.id, Person.external_id == learner)
+    order = Grade.task_id, Grade.person_id
+    if cursor:
+        query = query.where(tuple_(*order) > tuple(map(int, cursor.split("-"))))
+    with service.database.read() as session:
+        return page_of(
+            lambda size: session.execute(query.order_by(*order).limit(size)).all(),
+            limit,
+            lambda row: f"{row[0].task_id}-{row[0].person_id}",
+            lambda row: _detail(caller, *row),
+        )
+
+
+@router.get(OVERRIDES)
+def list_overrides(
+    service: TheService,
+    inside: AsAssistant,
+    task_id: RowId,
+    person_id: RowId,
+    cursor: IdCursor = "",
+    limit: Limit = LIMIT,
+) -> Listing[OverrideDetail]:
+    """Newest first. The newest one holds."""
+    with service.database.read() as session:
+        place = work.place(session, inside.course.id, task_id, person_id)
+        found = overrides.history(session, place)
+    part, following = span(cursor, limit, len(found))
+    return Listing(items=[OverrideDetail.model_validate(o) for o in found[part]], next=following)
+
+
+@router.post(OVERRIDES, status_code=201)
+def create_override(
+    service: TheService,
+    inside: AsAssistant,
+    once: Once,
+    task_id: RowId,
+    person_id: RowId,
+    body: NewOverride,
+) -> OverrideDetail:
+    """Sets the points, with a comment, or lifts the override. The record keeps both."""
+
+    def store(session: Session) -> OverrideDetail:
+        place = work.place(session, inside.course.id, task_id, person_id)
+
+        def record() -> int:
+            return overrides.record(
+                session, service.dispatcher, inside.actor, place, body.points, body.comment
+            ).id
+
+        key = {"id": int(once(session, body, record)), "task_id": task_id, "person_id": person_id}
+        made = session.scalar(select(Override).filter_by(**key))
+        # It is gone only if its task was deleted, and the id given to another.
+        return OverrideDetail.model_validate(made or session.get_one(Override, record()))
+
+    return service.database.write_racing(store)
+
+
+def _detail(caller: ApiToken, grade: Grade | GradeChange, person: Person | None) -> GradeDetail:
+    known = {"changed_at": grade.created_at} if isinstance(grade, GradeChange) else {}
+    learner = tokens.learner_id(caller, person)
+    return GradeDetail.model_validate(vars(grade) | known | {"learner": learner})
+
+
+def _changed(
+    caller: ApiToken, change: GradeChange, grade: Grade | None, person: Person | None
+) -> ChangedGrade:
+    detail = _detail(caller, grade or change, person)
+    return ChangedGrade(**dict(detail), course_id=change.course_id, is_removed=grade is None)
