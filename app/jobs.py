@@ -92,5 +92,5 @@ def job(lane: Lane, pending: Pending) -> Callable[[Work], Job]:
 @cache
 def all_jobs() -> dict[str, Job]:
     names = (module.name for module in walk_packages(app.__path__, "app."))
-    modules = (import_module(n) for n in names if not n.startswith(("app.web", "app.cli", "app._")))
+    modules = (import_module(n) for n in names if n.split(".")[1] not in ("web", "cli", "__main__"))
     return {v.name: v for module in modules for v in vars(module).values() if isinstance(v, Job)}

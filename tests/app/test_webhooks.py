@@ -268,8 +268,7 @@ def test_every_event_arrives_though_the_receiver_is_down_and_ndkata_is_killed(tm
         hook = Hook(api, receiver)
         ids = {api.submit(learner=name).json()["id"] for name in "abc"}
         eventually(lambda: hook.log()[-1]["error"])
-        ids |= {api.submit(learner=name, wait=0).json()["id"] for name in "de"}
-        server.kill()
+        server.kill()  # All is graded, so nothing but the stored rows can restart the sending.
     receiver.answer = answering()
     with serving_process(data, log) as server, Client(server.url, token) as hook.api:
         eventually(lambda: len(hook.log()) == len(ids))
