@@ -28,6 +28,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
     data_dir: Path = Field(default_factory=_default_data_dir)
+    public_url: str | None = None
     database_url: str | None = Field(None, repr=False)
     database_password_file: Path | None = None
     sandbox: Literal["auto", "docker", "kernel"] = "auto"
@@ -41,6 +42,15 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().absolute()
+
+    @field_validator("public_url")
+    @classmethod
+    def _origin(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"https?://[A-Za-z0-9._-]+(:\d{1,5})?/?", url):
+            raise ValueError(
+                "give a scheme and a host with no path, as in https://kata.example.edu"
+            )
+        return url and url.rstrip("/").lower()
 
     @field_validator("allowed_internal", mode="before")
     @classmethod

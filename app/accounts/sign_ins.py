@@ -34,10 +34,10 @@ def password_stands(session: Session, account: Account) -> bool:
     return session.scalar(stored.with_for_update()) == account.password_hash
 
 
-def start(session: Session, person_id: int) -> str:
+def start(session: Session, person_id: int, lifetime: timedelta = LIFETIME) -> str:
     session.execute(delete(SignIn).where(SignIn.expires_at < now()))
     secret = new_secret()
-    session.add(SignIn(digest=digest(secret), person_id=person_id, expires_at=now() + LIFETIME))
+    session.add(SignIn(digest=digest(secret), person_id=person_id, expires_at=now() + lifetime))
     return secret
 
 
@@ -48,6 +48,10 @@ def person_of(session: Session, secret: str) -> Person | None:
         .join(SignIn)
         .where(SignIn.digest == digest(secret), SignIn.expires_at > now())
     )
+
+
+def person_with_id(session: Session, person_id: int) -> Person | None:
+    return session.get(Person, person_id, options=[joinedload(Person.account)])
 
 
 def end(session: Session, secret: str) -> None:

@@ -5,7 +5,7 @@ An invitation only ever opens a seat that has no account, so it cannot take one 
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Select, delete, exists, insert, select
+from sqlalchemy import ColumnElement, Select, delete, exists, insert, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from app import grades, personal_data
@@ -18,6 +18,7 @@ from app.jobs import Dispatcher
 from app.models.base import now
 from app.models.courses import Invitation, Member
 from app.models.grades import Grade
+from app.models.lti import LtiPerson
 from app.models.people import Account, Person
 
 LIFETIME = timedelta(days=30)
@@ -109,7 +110,9 @@ def _use(session: Session, secret: str) -> Member:
 
 
 def _is_free() -> ColumnElement[bool]:
-    return Member.is_active & ~exists().where(Account.person_id == Member.person_id)
+    # Someone from an LMS signs in there, and a link would let another person be them.
+    ways_in = (exists().where(way.person_id == Member.person_id) for way in (Account, LtiPerson))
+    return Member.is_active & ~or_(*ways_in)
 
 
 def _is_only_seat() -> ColumnElement[bool]:

@@ -113,6 +113,8 @@ class LtiLogin(Base):
     # Of a secret that only the browser which began it holds.
     proof_digest: Mapped[Digest]
     storage_target: Mapped[str | None]
+    # Of the page that began it. Unsigned, so it may frame only the steps that hold no secret.
+    origin: Mapped[str | None]
     is_used: Mapped[bool] = mapped_column(default=False)
     expires_at: Mapped[datetime] = mapped_column(index=True)
 

@@ -8,7 +8,8 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from app.service import Service
-from app.web import api, health, pages, problems
+from app.web import api, health, lti, pages, problems
+from app.web.frames import Frames
 from app.web.security import SecurityHeaders
 from grader.grading import MAX_SOURCE_BYTES
 
@@ -30,8 +31,10 @@ def create_application(service: Service) -> ASGIApp:
     application.state.service = service
     application.include_router(api.router)
     application.include_router(health.router)
+    application.include_router(lti.router)
     application.include_router(pages.router)
     application.mount("/static", StaticFiles(packages=[("app.web", "static")]))
+    application.add_middleware(Frames)
     application.add_middleware(GZipMiddleware, minimum_size=2048, compresslevel=5)
     problems.install(application)
     # Wrapped around the whole, these also see the answers of FastAPI's outermost layers.

@@ -17,7 +17,8 @@ class Link(BaseModel):
 
 
 def absolute(request: Request, path: str) -> str:
-    return str(request.base_url).rstrip("/") + path
+    site = request.app.state.service.settings.public_url or str(request.base_url)
+    return site.rstrip("/") + path
 
 
 def invitations_file(

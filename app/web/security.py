@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from dataclasses import dataclass, field
 
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
@@ -13,14 +14,34 @@ from app.errors import N_, Refusal
 # The nonce is for the style sheet that the editor writes. No script ever gets one.
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self'; "
-    "font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
-    "frame-ancestors 'none'"
+    "font-src 'self'; connect-src 'self'; form-action {form_targets}; base-uri 'none'; "
+    "frame-ancestors {framers}"
 )
 HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+@dataclass
+class Policy:
+    """The origins for which one response loosens `POLICY`. Only an LMS's launch does."""
+
+    framers: set[str] = field(default_factory=set)
+    form_targets: set[str] = field(default_factory=set)
+
+    def written(self, nonce: str) -> str:
+        return POLICY.format(
+            nonce=nonce,
+            form_targets=" ".join(["'self'", *sorted(self.form_targets)]),
+            framers=" ".join(sorted(self.framers)) or "'none'",
+        )
+
+
+def policy_of(request: Request) -> Policy:
+    policy: Policy = request.scope["policy"]
+    return policy
 
 
 class SecurityHeaders:
@@ -31,11 +52,12 @@ class SecurityHeaders:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         nonce = scope["style_nonce"] = secrets.token_urlsafe(16)
+        policy = scope["policy"] = Policy()
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.setdefault("Content-Security-Policy", POLICY.format(nonce=nonce))
+                headers.setdefault("Content-Security-Policy", policy.written(nonce))
                 for name, value in HEADERS.items():
                     headers.setdefault(name, value)
                 # Lab computers are shared. Static files, which have an ETag, are revalidated.
@@ -46,11 +68,11 @@ class SecurityHeaders:
 
 
 async def refuse_cross_site_posts(request: Request) -> None:
-    if request.method not in ("GET", "HEAD") and _is_cross_site(request):
+    if request.method not in ("GET", "HEAD") and is_cross_site(request):
         raise Refusal(403, "cross-site", N_("This form was sent from another site."))
 
 
-def _is_cross_site(request: Request) -> bool:
+def is_cross_site(request: Request) -> bool:
     if site := request.headers.get("Sec-Fetch-Site"):
         return site not in ("same-origin", "none")
     # Over plain HTTP browsers send only Origin. A client that sends neither is not a browser.
@@ -66,6 +88,9 @@ def redirect(target: str, status: int = 303) -> RedirectResponse:
     return RedirectResponse(target if is_local else "/", status)
 
 
-def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int) -> None:
+def set_cookie(
+    request: Request, response: Response, name: str, value: str, seconds: int | None
+) -> None:
+    """With no `seconds`, it lasts until the browser closes."""
     secure = request.scope["scheme"] == "https"
     response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite="lax")

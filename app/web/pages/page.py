@@ -15,6 +15,7 @@ from app.access import actor_of
 from app.accounts import sign_ins, sign_up
 from app.accounts.profile import known_theme, known_zone
 from app.errors import N_, Refusal
+from app.lti.visits import Visit
 from app.models.people import Account, Person, Theme
 from app.web.dependencies import TheService
 from app.web.language import known, negotiate, translations
@@ -36,6 +37,13 @@ class Page:
     sign_up_is_open: bool = False
     """Looked up only for a visitor."""
     is_error: bool = False
+    spoken: Language | None = None
+    """The language that an LMS asked for, where there is no person to have chosen one."""
+
+    @property
+    def visit(self) -> Visit | None:
+        """Set inside an LMS's frame."""
+        return self.request.scope.get("visit")
 
     @property
     def account(self) -> Account | None:
@@ -48,7 +56,7 @@ class Page:
 
     @property
     def picked_language(self) -> Language | None:
-        chosen = self.person.language if self.person else None
+        chosen = self.person.language if self.person else self.spoken
         return chosen or known(self.request.cookies.get(LANGUAGE_COOKIE))
 
     @property
@@ -124,9 +132,13 @@ class Page:
 
 
 def this_page(request: Request, service: TheService) -> Page:
-    secret = request.cookies.get(SIGN_IN_COOKIE)
+    secret, visit = request.cookies.get(SIGN_IN_COOKIE), request.scope.get("visit")
     with service.database.read() as session:
-        person = request.state.person = sign_ins.person_of(session, secret) if secret else None
+        if visit and visit.person_id:
+            person = sign_ins.person_with_id(session, visit.person_id)
+        else:
+            person = sign_ins.person_of(session, secret) if secret else None
+        request.state.person = person
         request.state.actor = person and actor_of(person)
         return Page(request, person, sign_up_is_open=not person and sign_up.is_open(session))
 

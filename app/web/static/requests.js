@@ -1,6 +1,7 @@
 // Asking the server. A refusal comes as an error page, in the reader's language.
 
 export const state = JSON.parse(document.getElementById("workspace-state").textContent);
+export const isInLms = Boolean(document.querySelector("meta[name=lms-visit]"));
 export const exercisePath = `/exercises/${state.exercise}`;
 
 export class Refusal extends Error {
@@ -55,7 +56,7 @@ export function showTrouble(source, refusal) {
   trouble.dataset.source = source;
   trouble.hidden = !refusal;
   trouble.querySelector("span").textContent = refusal?.message ?? "";
-  trouble.querySelector("a").hidden = refusal?.status !== 403;
+  trouble.querySelector("a").hidden = isInLms || refusal?.status !== 403;
 }
 
 export function announce(text) {

@@ -3,7 +3,7 @@
 import { keepDraft, openingCode, takeVisitorsCode } from "./draft.js";
 import { createEditor } from "./editor.js";
 import { wakeFigures } from "./figures.js";
-import { announce, ask, exercisePath, parse, showTrouble, state } from "./requests.js";
+import { announce, ask, exercisePath, isInLms, parse, showTrouble, state } from "./requests.js";
 import { offerRuns } from "./runs.js";
 import { currentTab, openTab } from "./tabs.js";
 
@@ -86,14 +86,14 @@ async function whileGrading(work) {
   try {
     await work();
   } catch (refusal) {
-    if (refusal.status === 403) form.submit(); // Leads through signing in, with the code.
+    if (refusal.status === 403 && !isInLms) form.submit(); // Leads through signing in, with the code.
     else showTrouble("submit", refusal);
   }
   Object.assign(send, { ariaDisabled: null, textContent: words });
 }
 
 form.addEventListener("submit", (event) => {
-  if (!state.person) return;
+  if (!state.person && !isInLms) return;
   event.preventDefault();
   whileGrading(submit);
 });
@@ -145,7 +145,7 @@ const arrived = offered !== state.saved ? offered : takeVisitorsCode();
 if (arrived !== undefined && arrived !== editor.code) replace(arrived);
 const address = new URL(location);
 address.searchParams.delete("restore"); // Or a reload would restore it again.
-history.replaceState(null, "", address);
+history.replaceState(history.state, "", address);
 
 editor.mark(byId("report"), byId("report").dataset.code);
 const waiting = document.querySelector("[data-waiting]");
