@@ -1,25 +1,29 @@
 """Takes a stored submission to its stored verdict."""
 
 import logging
+import time
 from collections.abc import Iterable
 
 from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
-from app import grades, named_mistakes
+from app import grades, metrics, named_mistakes
 from app.drawing import draw_report
 from app.jobs import Context, Dispatcher, job
 from app.models.base import now
 from app.models.submissions import Submission
 from app.submissions import UNFINISHED
+from app.webhooks import events
+from grader.exercise import Exercise
 from grader.verdict import Verdict
+from sandbox.errors import SandboxDown
 
 log = logging.getLogger(__name__)
 
 MAX_TRIES = 3
-"""A fault of ours on this try is final."""
+"""So many faults of ours in a row are final."""
 MAX_STARTS = 10
-"""Tries that never came back count too, in case the submission is what stops the process."""
+"""Starts are limited too, in case the submission is what stops the process."""
 RETRY_SECONDS = 0.2
 
 _THIS_ONE = Submission.id == bindparam("key"), UNFINISHED
@@ -47,18 +51,34 @@ def grade(context: Context, id: str) -> float | None:
 
     if row.tries > MAX_STARTS:
         verdict = Verdict.our_fault(f"grading was started {MAX_STARTS} times and never ended")
+        log.error("Giving up on submission %s: %s", id, verdict.fault)
     else:
-        verdict = context.grader.grade(exercise, row.code)
-    if verdict.status == "internal":
-        log.error("Our fault on try %d of submission %s: %s", row.tries, id, verdict.fault)
-        if row.tries < MAX_TRIES:
+        try:
+            verdict = _best_effort(context, id, exercise, row.code)
+        except SandboxDown:
+            # However long the outage, it uses up nothing. Another worker may have a sandbox.
+            undo = update(Submission).where(Submission.id == id, UNFINISHED)
+            with context.database.write() as session:
+                session.execute(undo.values(state="queued", tries=Submission.tries - 1))
             return RETRY_SECONDS
 
     with context.database.write() as session:
         if submission := session.scalar(_STILL_UNFINISHED, {"key": id}):
             submission.state, submission.graded_at = "graded", now()
             store(session, context.dispatcher, submission, verdict)
+    if submission:
+        metrics.count_grading(submission)
     return None
+
+
+def _best_effort(context: Context, id: str, exercise: Exercise, code: str) -> Verdict:
+    for tries in range(1, MAX_TRIES + 1):
+        verdict = context.grader.grade(exercise, code)
+        if verdict.status != "internal":
+            break
+        log.error("Our fault on try %d of submission %s: %s", tries, id, verdict.fault)
+        time.sleep(RETRY_SECONDS)
+    return verdict
 
 
 def store(
@@ -68,6 +88,7 @@ def store(
     named_mistakes.record(session, submission, verdict)
     submission.verdict, submission.status, submission.score = verdict, verdict.status, verdict.score
     submission.behaviour, submission.figures_pending = verdict.behaviour, verdict.figures_pending
+    events.submission_graded(session, dispatcher, submission, verdict)
     if submission.task_id:
         grades.refresh(session, dispatcher, submission.task_id, submission.person_id)
     if verdict.figures_pending:

@@ -6,9 +6,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
+from typing import Any
 
 import procrastinate
+import procrastinate.worker
 from sqlalchemy import text
+from sqlalchemy.exc import OperationalError
 
 from app.catalogue import Catalogue
 from app.database import Database
@@ -16,11 +19,13 @@ from app.jobs import Context, Job, Lane, all_jobs, pause_seconds, places
 from app.settings import Settings
 from app.shared_queue import STALLED_SECONDS, TASK, SharedDispatcher, conninfo
 from grader.grading import Grader
+from sandbox.errors import SandboxDown
 
 HEARTBEAT_SECONDS = 2
 # Failures are retried here for a while, and after that through the queue.
 TRIES_IN_HAND = 3
 BEATS_BETWEEN_SEARCHES = 30
+SIGN_OF_LIFE = "worker.alive"
 
 log = logging.getLogger(__name__)
 
@@ -66,16 +71,22 @@ class Worker:
         queue = procrastinate.App(connector=connector)
         queue.task(name=TASK, pass_context=True)(self._take)
         async with queue.open_async():
-            tasks = [asyncio.create_task(self._lane(queue, lane)) for lane in self._places]
-            tasks.append(asyncio.create_task(self._look_after(queue)))
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+            lanes = [self._lane(queue, lane) for lane in self._places]
+            keeper = asyncio.create_task(self._look_after(queue))
+            tasks = [keeper, *(asyncio.create_task(lane.run()) for lane in lanes)]
+            done, running = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            # A task that is just connecting can miss being told, and would be waited for for ever.
+            while running:
+                keeper.cancel()
+                for lane in lanes:
+                    lane.stop()
+                _, running = await asyncio.wait(running, timeout=1)
+            await asyncio.gather(*tasks, return_exceptions=True)
             done.pop().result()
 
-    async def _lane(self, queue: procrastinate.App, lane: Lane) -> None:
-        await queue.run_worker_async(
+    def _lane(self, queue: procrastinate.App, lane: Lane) -> Any:  # Its methods have no types.
+        return procrastinate.worker.Worker(
+            queue,
             queues=[lane],
             concurrency=self._places[lane],
             delete_jobs="always",
@@ -90,19 +101,27 @@ class Worker:
 
     def _run(self, job: Job, key: str) -> None:
         """If even this fails, `_find_lost_work` enqueues the job again."""
-        again_seconds: float | None = 0
+        again_seconds = self._work(job, key)
+        while True:
+            try:
+                return self._dispatcher.ran(job, key, again_seconds)
+            except OperationalError:  # The database is away, and someone may be waiting to hear.
+                if self._stopping.wait(1):
+                    raise
+
+    def _work(self, job: Job, key: str) -> float | None:
         for failures in range(TRIES_IN_HAND):
             try:
                 while job.lane == "spare" and self._dispatcher.load().waiting["live"]:
                     if self._stopping.wait(0.5):
-                        return self._dispatcher.ran(job, key, 0)
-                again_seconds = job.work(self._context, key)
+                        return 0
+                return job.work(self._context, key)
+            except SandboxDown:
                 break
             except Exception:
                 log.exception("%s failed; trying again", job.topic(key))
-                again_seconds = pause_seconds(TRIES_IN_HAND)
                 self._stopping.wait(pause_seconds(failures))
-        return self._dispatcher.ran(job, key, again_seconds)
+        return pause_seconds(TRIES_IN_HAND)
 
     async def _look_after(self, queue: procrastinate.App) -> None:
         jobs = queue.job_manager
@@ -112,11 +131,18 @@ class Worker:
                     await jobs.retry_job(stalled)
             if beat % BEATS_BETWEEN_SEARCHES == 0:
                 await asyncio.to_thread(self._find_lost_work)
+            self._show_life()
             finished = self._finished[:]
             if await asyncio.to_thread(self._stopping.wait, HEARTBEAT_SECONDS):
                 return
             if finished:
                 await asyncio.to_thread(self._forget, finished)
+
+    def _show_life(self) -> None:
+        """A worker has no port, so a health check looks at this file's age."""
+        if not self._context.grader.sandbox.is_down:
+            with suppress(OSError):  # A worker need not have a data folder.
+                (self._context.settings.data_dir / SIGN_OF_LIFE).touch()
 
     def _forget(self, finished: list[int]) -> None:
         """A job whose end was lost with a connection would hold its lock for ever."""

@@ -16,7 +16,7 @@ from grader.groups import Outcome, recognised
 from grader.manifest import Limits
 from grader.text import Text, normalize
 from grader.verdict import Run, Verdict
-from sandbox.errors import SandboxFault
+from sandbox.errors import SandboxDown, SandboxFault
 from sandbox.inside.remote import WALL_SECONDS_PER_CPU_SECOND
 from sandbox.pool import BackendName, open_sandbox
 
@@ -40,7 +40,10 @@ class Ceiling:
 
 
 class Grader:
-    """Thread-safe. Raises SandboxUnavailable if this host cannot run code confined."""
+    """Thread-safe. Raises SandboxUnavailable if this host cannot run code confined.
+
+    Any method raises SandboxDown while the sandbox is away, since that says nothing of the code.
+    """
 
     def __init__(
         self,
@@ -90,24 +93,26 @@ class Grader:
             return prepared.content
 
     def grade(self, exercise: Exercise, code: str, other_seed: int = 0) -> Verdict:
-        """Never raises: a fault of ours or of the exercise comes back as status `internal`.
+        """A fault of ours or of the exercise comes back as status `internal`.
 
         `other_seed` asks for other hidden inputs than learners get.
         """
         return self._judge(Verdict, "grade:run", exercise, code, other_seed=other_seed)
 
     def run(self, exercise: Exercise, code: str, call: str | None = None) -> Run:
-        """Tries the shown inputs, or a `call` that the learner typed. Never raises."""
+        """Tries the shown inputs, or a `call` that the learner typed."""
         return self._judge(Run, "practice:run", exercise, code, call=call and normalize(call))
 
     def draw(self, exercise: Exercise, code: str, verdict: Verdict) -> Verdict:
-        """`verdict` with its pending figures, as far as their own budget goes. Never raises."""
+        """`verdict` with its pending figures, as far as their own budget goes."""
         if not verdict.figures_pending:
             return verdict
         figures = verdict.figures
         try:
             seconds = self._limits(exercise).figure_cpu_seconds
             figures = _figures(self._run_code("draw:run", exercise, code, seconds)) or figures
+        except SandboxDown:
+            raise
         except (SandboxFault, ExerciseError) as fault:
             log.warning("The figures of %s were not drawn: %s", exercise.slug, fault)
         return verdict.model_copy(update={"figures": figures, "figures_pending": False})
@@ -132,6 +137,8 @@ class Grader:
         try:
             seconds = self._limits(exercise).cpu_seconds
             return _checked(kind, self._run_code(entry, exercise, code, seconds, **more), exercise)
+        except SandboxDown:
+            raise
         except (SandboxFault, ExerciseError) as fault:
             return kind.our_fault(str(fault))
 

@@ -3,18 +3,20 @@
 import hashlib
 import io
 import json
+import os
 import socket
 import struct
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
 import docker
-from docker.errors import DockerException
+from docker.errors import DockerException, ImageNotFound
 from docker.types import LogConfig
 
 from sandbox import program
@@ -86,22 +88,28 @@ class DockerBackend:
             self._api = docker.from_env().api
         except _ENGINE_ERRORS as error:
             raise SandboxUnavailable("no Docker engine answers") from error
+        self._ensure_image = partial(_ensure_image, self._api, base_image, progress)
         try:
-            self._image = _ensure_image(self._api, base_image, progress)
+            self._image = self._ensure_image()
             self._remove_leftovers()
         except _ENGINE_ERRORS as error:
             self.close()
             raise SandboxUnavailable(f"the image could not be built: {error}") from error
 
     def start_slot(self) -> DockerSlot:
-        container_id = None
         try:
-            container_id = self._create_container()
-            slot = DockerSlot(self._api, container_id)
-            self._api.start(container_id)
+            with ExitStack() as undo:
+                try:
+                    container_id = self._create_container()
+                except ImageNotFound:  # It was pruned while no container used it.
+                    self._ensure_image()
+                    container_id = self._create_container()
+                undo.callback(_remove, self._api, container_id)
+                slot = DockerSlot(self._api, container_id)
+                undo.callback(slot.close)
+                self._api.start(container_id)
+                undo.pop_all()
         except _ENGINE_ERRORS as error:
-            if container_id:
-                _remove(self._api, container_id)
             raise SandboxFault(f"a container did not start: {error}") from error
         return slot
 
@@ -131,7 +139,9 @@ class DockerBackend:
             user="65534:65534",
             working_dir="/",
             stdin_open=True,
-            labels={LABEL: ""},
+            # It would ignore SIGTERM, and an engine that restarts waits ten seconds for that.
+            stop_signal="SIGKILL",
+            labels={LABEL: owner(os.getpid())},
             host_config=host_config,
             use_config_proxy=False,
         )
@@ -143,6 +153,11 @@ class DockerBackend:
         for container in self._api.containers(all=True, filters=stopped):
             if container["State"] != "created" or container["Created"] < time.time() - 60:
                 _remove(self._api, container["Id"])
+
+
+def owner(pid: int) -> str:
+    """The value of a container's label: the process that it works for."""
+    return f"{socket.gethostname()}:{pid}"
 
 
 def _remove(api: docker.APIClient, container_id: str) -> None:

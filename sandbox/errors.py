@@ -4,3 +4,7 @@ class SandboxUnavailable(Exception):
 
 class SandboxFault(Exception):
     """A job got no result, through no fault of the solution."""
+
+
+class SandboxDown(SandboxFault):
+    """No slot starts for now, as while Docker restarts. The job never ran, and should wait."""

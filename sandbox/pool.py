@@ -10,13 +10,15 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, Self
 
-from sandbox.errors import SandboxFault, SandboxUnavailable
+from sandbox.errors import SandboxDown, SandboxFault, SandboxUnavailable
 from sandbox.inside.wire import WireError, decode, encode
 from sandbox.kernel import KernelBackend
 from sandbox.slot import Backend, Slot
 
 BackendName = Literal["auto", "docker", "kernel"]
 START_SECONDS = 60
+# How long a job waits while no slot starts. So callers that try again at once do not spin.
+PATIENCE_SECONDS = 2
 HOW_TO_GET_ONE = (
     "Start Docker (Docker Desktop will do), or use Linux 5.13 or newer with Landlock switched on "
     "and libseccomp installed."
@@ -58,7 +60,8 @@ class Sandbox:
     def run(self, entry: str, payload: object, cpu_seconds: int, wall_seconds: float) -> Any:
         """Calls `module:function` with the payload and a `Remote`, in a new checks process.
 
-        The limits are that process's. Raises SandboxFault if it gives no result.
+        The limits are that process's. Raises SandboxFault if it gives no result, which is a
+        SandboxDown if there was no slot to run it in.
         """
         # A checks process cannot guess this, so it cannot leave an answer for the next job.
         nonce = os.urandom(16)
@@ -81,6 +84,11 @@ class Sandbox:
         finally:
             self._release(slot, reusable)
 
+    @property
+    def is_down(self) -> bool:
+        """Whether the latest slot to be started failed to."""
+        return self._start_failure is not None
+
     def close(self) -> None:
         with self._changed:
             self._closed.set()
@@ -93,6 +101,7 @@ class Sandbox:
         self._backend.close()
 
     def _take(self, wall_seconds: float) -> Slot:
+        give_up_at = time.monotonic() + PATIENCE_SECONDS
         with self._changed:
             while not self._closed.is_set():
                 if self._idle:
@@ -102,10 +111,12 @@ class Sandbox:
                         self._deadlines[slot] = time.monotonic() + wall_seconds
                         return slot
                     self._replacer.submit(self._add_slot, replacing=slot)
-                elif self._start_failure and not self._deadlines:
-                    raise SandboxFault(self._start_failure)
-                else:
+                elif self._deadlines or not self._start_failure:
                     self._changed.wait()
+                elif time.monotonic() < give_up_at:
+                    self._changed.wait(give_up_at - time.monotonic())
+                else:
+                    raise SandboxDown(self._start_failure)
         raise SandboxFault("the sandbox is closed")
 
     def _release(self, slot: Slot, reusable: bool) -> None:
@@ -129,8 +140,9 @@ class Sandbox:
             except SandboxFault as fault:
                 if self._closed.is_set():
                     return
-                log.warning("A sandbox slot did not start: %s", fault)
                 with self._changed:
+                    if not self._start_failure:
+                        log.warning("No sandbox slot starts; trying every second: %s", fault)
                     self._start_failure = str(fault)
                     self._changed.notify_all()
                 self._closed.wait(1)

@@ -4,12 +4,13 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import docker
 import pytest
 
-from sandbox.docker import LABEL, image_tag
+from sandbox.docker import DEFAULT_BASE_IMAGE, LABEL, image_tag, owner
 from sandbox.errors import SandboxFault, SandboxUnavailable
 from sandbox.pool import open_sandbox
 from sandbox.promises import attempt
@@ -109,11 +110,14 @@ class TestDocker:
 
     @pytest.fixture
     def new_containers(self, engine):
-        def ours():
-            return set(engine.containers.list(all=True, filters={"label": LABEL}, sparse=True))
+        """Of one process, since other tests may be using the engine."""
 
-        before = ours()
-        return lambda: list(ours() - before)
+        def owned_by(pid):
+            theirs = {"label": f"{LABEL}={owner(pid)}"}
+            return set(engine.containers.list(all=True, filters=theirs, sparse=True))
+
+        before = owned_by(os.getpid())
+        return lambda pid=None: list(owned_by(pid or os.getpid()) - before)
 
     def test_a_container_is_locked_down(self, new_containers, base_image):
         with open_sandbox("auto", slots=1, base_image=base_image) as sandbox:
@@ -152,18 +156,32 @@ class TestDocker:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with subprocess.Popen([sys.executable, "-c", program], **pipes) as process:
             process.stdout.readline()
-            assert new_containers()
+            assert new_containers(process.pid)
             process.kill()
-        eventually(lambda: not new_containers())
+        eventually(lambda: not new_containers(process.pid))
 
     def test_stopped_containers_are_swept_at_start(self, engine, new_containers, base_image):
         open_sandbox("docker", slots=1, base_image=base_image).close()
+        labels = {LABEL: owner(os.getpid())}
         left = engine.containers.run(
-            image_tag(base_image), "true", labels=[LABEL], network_mode="none", detach=True
+            image_tag(base_image), "true", labels=labels, network_mode="none", detach=True
         )
-        left.wait()
+        with suppress(docker.errors.NotFound):  # Another test's sandbox may sweep first.
+            left.wait()
         open_sandbox("docker", slots=1, base_image=base_image).close()
         eventually(lambda: not new_containers())
+
+    def test_an_image_that_was_pruned_is_built_again(self, engine, base_image):
+        # Under another name it is an image of this test's own, made of cached layers.
+        open_sandbox("docker", slots=1, base_image=base_image).close()
+        alias = "ndkata-stand-in:alias"
+        engine.api.tag(base_image or DEFAULT_BASE_IMAGE, alias)
+        with open_sandbox("docker", slots=1, base_image=alias) as sandbox:
+            engine.images.remove(image_tag(alias), force=True)
+            assert attempt(sandbox, "import os\nos._exit(3)") == {"ended": "exited"}
+            assert attempt(sandbox, ECHO, 1)["returned"] == 1
+        for name in image_tag(alias), alias:
+            engine.images.remove(name, force=True)
 
     def test_an_image_that_cannot_be_built_is_reported(self, engine):
         steps = []
