@@ -13,6 +13,23 @@ from tests.support import need
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
+# These open no database, choose their own, or look into SQLite's file.
+ONE_DATABASE = tuple(
+    f"tests/app/test_{name}"
+    for name in (
+        "accounts.py::test_the_newest_setup_link",
+        "charts.py",
+        "commands.py",
+        "database.py",
+        "demo.py",
+        "dispatcher.py",
+        "grade_command.py",
+        "outbound.py",
+    )
+)
+# Few tests and long waits: started last, they would leave the other processes idle.
+FIRST = ("tests/test_compose.py", "tests/failures", "tests/test_install.py")
+
 
 @cache
 def why_no_kernel_sandbox():
@@ -35,6 +52,14 @@ def need_backend(name):
 def pytest_configure():
     use_docker = "DOCKER_HOST" in os.environ and why_no_kernel_sandbox()
     os.environ["NDKATA_SANDBOX"] = "docker" if use_docker else "kernel"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(FIRST))
+    for item in items:
+        if "browser" in item.fixturenames or item.nodeid.startswith(ONE_DATABASE):
+            item.add_marker("one_database")
 
 
 @pytest.fixture(scope="session", params=["kernel", "docker"])

@@ -210,6 +210,8 @@ def eventually(condition):
 def start(data_dir, *arguments, settings=None, **streams):
     """`ndkata ARGUMENTS` as a process."""
     ours = {"NDKATA_DATA_DIR": str(data_dir), "NDKATA_ALLOWED_INTERNAL": LOOPBACK}
+    if "NDKATA_DATABASE_URL" not in (settings or {}) and (url := database_url(data_dir)):
+        ours["NDKATA_DATABASE_URL"] = url
     environment = {**os.environ, **ours, **(settings or {})}
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
     command = [sys.executable, "-m", "app", *arguments]
