@@ -80,6 +80,12 @@ def test_an_added_user_can_sign_in_however_they_capitalise(tmp_path, ndkata, gra
         (("token", "list"), {"NDKATA_SLOTS": "0"}, "NDKATA_SLOTS"),
         (("token", "list"), {"NDKATA_DATABASE_URL": "nonsense"}, "NDKATA_DATABASE_URL"),
         (("token", "list"), {"NDKATA_DATA_DIR": f"{__file__}/data"}, "Cannot write"),
+        (("token", "list"), {"NDKATA_DATABASE_URL": "postgres://u:hunter2"}, "not a URL"),
+        (
+            ("token", "list"),
+            {"NDKATA_DATABASE_URL": "sqlite://", "NDKATA_DATABASE_PASSWORD_FILE": f"{__file__}/x"},
+            "cannot read",
+        ),
         (("token", "create", " "), {}, "name"),
         (("user", "add", "two words"), {}, "username"),
         (("user", "add", "ada"), {}, "password"),
@@ -101,6 +107,11 @@ def test_a_port_in_use_is_explained_in_one_line(tmp_path):
     assert (result.returncode, "already in use" in line) == (2, True)
 
 
+def test_on_sqlite_serve_cannot_leave_the_grading_to_others(tmp_path):
+    result = run(tmp_path, "serve", "--port", "0", "--no-worker")
+    assert (result.returncode, "PostgreSQL" in result.stderr) == (2, True)
+
+
 def test_serve_refuses_to_start_without_a_sandbox(tmp_path):
     no_engine = {"NDKATA_SANDBOX": "docker", "DOCKER_HOST": f"unix://{tmp_path}/absent.sock"}
     result = run(tmp_path, "serve", "--port", "0", settings=no_engine)
@@ -110,6 +121,6 @@ def test_serve_refuses_to_start_without_a_sandbox(tmp_path):
 
 
 def test_every_setting_is_documented():
-    manual = (ROOT / "docs/running.md").read_text("utf-8")
+    manual = (ROOT / "docs/operating.md").read_text("utf-8")
     documented = set(re.findall(rf"^\| `{PREFIX}(\w+)`", manual, re.MULTILINE))
     assert documented == {name.upper() for name in Settings.model_fields}

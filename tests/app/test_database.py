@@ -6,11 +6,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text
 
+from app.backups.tables import is_ours
 from app.database import open_database
 from app.errors import OperatorError
 from app.models.base import Base
 from app.models.people import Person
 from app.settings import Settings
+from tests.app.sites import postgres_url
 
 
 @pytest.fixture
@@ -18,9 +20,13 @@ def settings(tmp_path):
     return Settings(data_dir=tmp_path / "new % folder?")
 
 
-def test_the_migrations_build_what_the_models_describe(settings):
+@pytest.mark.parametrize("url", [lambda _: None, postgres_url], ids=["sqlite", "postgresql"])
+def test_the_migrations_build_what_the_models_describe(tmp_path, url):
+    settings = Settings(data_dir=tmp_path, database_url=url(tmp_path))
+    options = {"include_name": lambda name, kind, _: kind != "table" or is_ours(name)}
     with open_database(settings) as database, database.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+        context = MigrationContext.configure(connection, opts=options)
+        assert compare_metadata(context, Base.metadata) == []
 
 
 def test_commits_are_durable_and_references_are_checked(settings):
