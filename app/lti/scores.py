@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import Select, and_, func, or_, select
+from sqlalchemy import Select, and_, delete, func, or_, select
 from sqlalchemy.orm import Session, joinedload
 
 from app.errors import N_, Refusal
@@ -43,6 +43,11 @@ def catch_up(
 ) -> None:
     """Call it after a launch, which may show a link's column, or that a learner can be graded."""
     context = session.get_one(LtiContext, link.context_id)
+    # Left from before the link was given another exercise.
+    graded = select(Grade.person_id).filter_by(task_id=link.task_id)
+    over = delete(LtiScore).filter_by(link_id=link.id).where(LtiScore.state != "waiting")
+    session.execute(over.where(LtiScore.person_id.not_in(graded)))
+
     worth_a_try = [and_(LtiScore.state == "failed", LtiScore.person_id == person_id)]
     if link.line_item_url:
         worth_a_try.append(LtiScore.line_item_url.is_distinct_from(link.line_item_url))
@@ -52,9 +57,9 @@ def catch_up(
     stuck = stuck.where(or_(*worth_a_try)).order_by(LtiScore.id).with_for_update()
     _send(session, dispatcher, context, list(session.scalars(stuck)))
 
-    known = select(LtiScore.person_id).filter_by(link_id=link.id)
-    missed = select(Grade).filter_by(task_id=link.task_id).where(Grade.person_id.not_in(known))
-    queue(session, dispatcher, session.get_one(Task, link.task_id), session.scalars(missed).all())
+    # It may be from when they were staff.
+    if person_id and (grade := session.get(Grade, (link.task_id, person_id))):
+        queue(session, dispatcher, session.get_one(Task, link.task_id), [grade])
 
 
 def resend(

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import Field
 from sqlalchemy import Row
 
 from app.access import MAX_ID
@@ -11,15 +11,16 @@ from app.lti import roster, scores
 from app.models.lti_services import DeliveryState, LtiRosterSync, LtiScore, Reason, SyncState
 from app.web.access import AsAssistant, AsInstructor
 from app.web.api.conventions import CallersLanguage, Limit, Listing
+from app.web.api.examples import Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.dependencies import TheService
 from app.web.language import translations
 from grader.text import Language
 
-router = APIRouter(prefix="/courses/{course_id}/lms", tags=["lms"])
+router = APIRouter(prefix="/courses/{course_id}/lms")
 
 
-class RosterSync(BaseModel):
+class RosterSync(Shape):
     state: SyncState
     reason: str | None = Field(description="Why the last try failed.")
     asked_at: datetime
@@ -29,7 +30,7 @@ class RosterSync(BaseModel):
     removed: int
 
 
-class LmsConnection(BaseModel):
+class LmsConnection(Shape):
     name: str = Field(examples=["Moodle"])
     issuer: str = Field(examples=["https://moodle.example.edu"])
     is_active: bool
@@ -38,7 +39,7 @@ class LmsConnection(BaseModel):
     roster_sync: RosterSync | None
 
 
-class GradeDelivery(BaseModel):
+class GradeDelivery(Shape):
     id: int
     task_id: int
     person_id: int
@@ -51,13 +52,13 @@ class GradeDelivery(BaseModel):
     next_try_at: datetime | None
 
 
-class GradesToResend(BaseModel):
+class GradesToResend(Shape):
     delivery_id: int | None = Field(
         None, ge=1, le=MAX_ID, description="Leave it out for all that failed.", examples=[1]
     )
 
 
-class GradesResent(BaseModel):
+class GradesResent(Shape):
     count: int
 
 
@@ -70,7 +71,7 @@ def _sync(sync: LtiRosterSync, language: Language) -> RosterSync:
     return RosterSync(**plain | {"reason": _said(sync.reason, language)})
 
 
-@router.get("")
+@router.get("", tags=["courses"])
 def get_lms_connection(
     service: TheService, inside: AsAssistant, language: CallersLanguage
 ) -> LmsConnection:
@@ -88,7 +89,7 @@ def get_lms_connection(
         )
 
 
-@router.get("/deliveries")
+@router.get("/deliveries", tags=["gradebook"])
 def list_grade_deliveries(
     service: TheService,
     inside: AsAssistant,
@@ -122,7 +123,7 @@ def list_grade_deliveries(
         )
 
 
-@router.post("/resend", status_code=202)
+@router.post("/resend", tags=["gradebook"], status_code=202)
 def resend_grades(service: TheService, inside: AsInstructor, body: GradesToResend) -> GradesResent:
     """Sends a grade as new, so that it replaces whatever the LMS holds."""
     with service.database.write() as session:
@@ -131,7 +132,7 @@ def resend_grades(service: TheService, inside: AsInstructor, body: GradesToResen
     return GradesResent(count=count)
 
 
-@router.post("/roster-sync", status_code=202)
+@router.post("/roster-sync", tags=["members"], status_code=202)
 def sync_lms_roster(
     service: TheService, inside: AsInstructor, language: CallersLanguage
 ) -> RosterSync:

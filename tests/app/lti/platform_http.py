@@ -104,7 +104,7 @@ class Form:
 
 
 def forms_in(response):
-    """A page's forms, with their hidden fields."""
+    """A page's forms, with their hidden and untyped fields."""
     forms = []
 
     class Reader(HTMLParser):
@@ -113,7 +113,12 @@ def forms_in(response):
             if tag == "form":
                 action = str(response.url.join(found.get("action", "")))
                 forms.append(Form(action, {}, found.get("method", "get").lower()))
-            elif tag == "input" and forms and found.get("type") == "hidden":
+            elif (
+                tag == "input"
+                and forms
+                and found.get("type", "hidden") == "hidden"
+                and "name" in found
+            ):
                 forms[-1].fields[found["name"]] = found.get("value") or ""
 
     Reader().feed(response.text)
