@@ -15,6 +15,7 @@ from app.models.courses import Member
 from app.models.people import Account
 from app.models.tokens import ApiToken, SignInLink
 
+SIGN_IN_LIFETIME = timedelta(hours=12)  # Short, since the caller can always send a new link.
 LIMIT = throttle.Limit(
     "too-many-links",
     30,
@@ -59,7 +60,7 @@ def redeem(session: Session, secret: str) -> tuple[str, str]:
     use = delete(SignInLink).filter_by(digest=link.digest).returning(SignInLink.digest)
     if session.scalar(use) is None:
         raise new_password.no_such_link()
-    return sign_ins.start(session, link.person_id), link.path
+    return sign_ins.start(session, link.person_id, SIGN_IN_LIFETIME), link.path
 
 
 def _check(session: Session, token: ApiToken, person_id: int) -> None:

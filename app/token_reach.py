@@ -19,6 +19,8 @@ from app.models.tokens import ApiToken
 
 def exercise(session: Session, catalogue: Catalogue, token: ApiToken, slug: str) -> Version:
     """A bundled exercise, or a published one of a course that it reaches. Raises Refusal."""
+    if version := catalogue.bundled(session, slug):
+        return version
     actor = tokens.actor_of(token)
     version = catalogue.current(session, slug, replace(actor, is_administrator=True))
     if session.scalar(select(ExerciseVersion.id).filter_by(id=version.id).where(_versions(token))):

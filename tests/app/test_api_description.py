@@ -17,7 +17,7 @@ from schemathesis.specs.openapi import checks
 
 from app import tokens
 from app.models.courses import Course
-from app.models.people import Person
+from app.models.people import Account, Person
 from app.web.api.scoping import AREAS
 from tests.app.browsing import PHONE, assert_accessible
 from tests.app.course_rows import rows_of
@@ -32,8 +32,10 @@ CHECKS = [
     checks.response_schema_conformance,
 ]
 CALLS_NOBODY = {*AREAS, "administration", "tokens", "service"}
-"""Under any other tag a write may take an address or send to one, so only reads are fuzzed."""
+"""Other writes, and an LMS's, may take an address or send to one, so they are not fuzzed."""
 EXAMPLES = int(os.environ.get("NDKATA_TEST_FUZZ_EXAMPLES", "6"))
+
+schemathesis.serializer.alias("application/zip", "application/octet-stream")
 
 
 @pytest.fixture(scope="module")
@@ -56,19 +58,25 @@ def real_ids(site, path):
         secret = tokens.create(session, "fuzzer")
         person = session.get(Person, ids["person_id"])
         person.token_id, person.external_id = tokens.find(session, secret).id, "student-42"
+        if "/people" in path:
+            names = dict.fromkeys(("username", "folded_username"), f"fuzzed-{person.id}")
+            session.add(Account(person=person, **names, password_hash="", is_administrator=False))
     if kind := re.search(r"(\w+)/{id}", path):
         ids["id"] = ids.get(f"{kind[1]}/id", 1)
-    return secret, {name: ids[name] for name in re.findall(r"{(\w+)}", path) if name in ids}
+    in_path = {name: ids[name] for name in re.findall(r"{(\w+)}", path) if name in ids}
+    return secret, in_path, {"exercise": ids["slug"], "task_id": ids["task_id"]}
 
 
 def fuzz(site, operation):
     """The statuses that it answered with."""
-    secret, ids = real_ids(site, operation.path)
+    secret, ids, in_body = real_ids(site, operation.path)
     modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
     statuses = set()
 
     def send(case, known):
         case.path_parameters = {**(case.path_parameters or {}), **known}
+        if isinstance(case.body, dict) and case.meta.generation.mode.is_positive:
+            case.body |= {name: in_body[name] for name in in_body if name in case.body}
         if "wait" in (case.query or {}) and re.fullmatch(r"[\d.e+]+", str(case.query["wait"])):
             case.query["wait"] = 0
         response = case.call(base_url=site.url, headers={"Authorization": f"Bearer {secret}"})
@@ -104,7 +112,7 @@ def test_schemathesis_finds_no_500_and_no_mismatch(tmp_path, grader, description
     answers, failures = {}, []
     with serving(tmp_path, grader, allowed_internal="") as site:
         for method, path, declared in operations_in(description):
-            if method == "get" or set(declared["tags"]) <= CALLS_NOBODY:
+            if method == "get" or (set(declared["tags"]) <= CALLS_NOBODY and "/lms" not in path):
                 try:
                     answers[declared["operationId"]] = fuzz(site, schema[path][method])
                 except (AssertionError, BaseExceptionGroup) as failure:
@@ -114,6 +122,7 @@ def test_schemathesis_finds_no_500_and_no_mismatch(tmp_path, grader, description
     assert not failures, "\n".join(failures)
     unreached = {name: found for name, found in answers.items() if min(found) >= 300}
     print(len(answers), "operations; never accepted:", unreached)
+    assert not {"create_submission", "create_sign_in_link", "create_token"} & unreached.keys()
     assert len(unreached) < len(answers) / 4, unreached
 
 
@@ -159,6 +168,6 @@ def test_the_guides_walk_through_goes_from_a_token_to_a_grade(tmp_path, grader):
             command, env=environment, cwd=tmp_path, text=True, capture_output=True
         )
     assert done.returncode == 0, done.stderr
-    link, *rest = done.stdout.splitlines()
+    link, *rest = done.stdout.replace(":10.0}", ":10}").splitlines()  # As jq 1.6 has it.
     assert link.startswith(f"{site.url}/enter?t=")
     assert rest == shown.splitlines()[1:]
