@@ -8,9 +8,10 @@ from sqlalchemy.orm import Session
 
 from app.access import InCourse
 from app.assignments.terms import Terms
+from app.courses.members import learner_ids
 from app.models.assignments import Assignment, Task, has_opened
 from app.models.base import now
-from app.models.courses import Course, Member
+from app.models.courses import Course
 from app.models.exercises import ExerciseEntry
 from app.models.grades import Grade, Override
 from app.models.submissions import Submission
@@ -33,13 +34,9 @@ def tasks_in(
     return tasks
 
 
-def learners(course: Course) -> Select[Member]:
-    return select(Member).filter_by(course_id=course.id, role="learner", is_active=True)
-
-
 def handed_in(session: Session, course: Course) -> dict[int, int]:
     """How many of today's learners have made an attempt, by task."""
-    people = learners(course).with_only_columns(Member.person_id)
+    people = learner_ids(course.id)
     query = select(Grade.task_id, func.count()).join(Task).join(Assignment).group_by(Grade.task_id)
     query = query.where(Assignment.course_id == course.id, Grade.person_id.in_(people))
     return dict(session.execute(query.where(Grade.attempts > 0)).all())

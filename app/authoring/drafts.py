@@ -58,8 +58,12 @@ def start(
     if _find(session, course_id, slug):
         message = N_("This course already has an exercise of that name.")
         raise Refusal(409, "name-taken", message)
-    files = Exercise.from_folder(bundled()[copy_of]).files if copy_of else template_files(languages)
-    return _add(session, course_id, slug, files)
+    if copy_of:
+        return _add(session, course_id, slug, Exercise.from_folder(bundled()[copy_of]).files)
+    # The editor folds other right answers away, so the template's would fail unseen.
+    files = template_files(languages)
+    shown = {name: text for name, text in files.items() if not name.startswith("solutions/")}
+    return _add(session, course_id, slug, shown)
 
 
 def upload(

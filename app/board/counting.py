@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Select, String, Subquery, and_, cast, func, null, select, union_all
+from sqlalchemy import String, Subquery, and_, cast, func, null, select, union_all
 
+from app.courses.members import learner_ids
 from app.models.assignments import Task
-from app.models.courses import Member
 from app.models.named_mistakes import NamedGroup, NamedMistake
 from app.models.submissions import Submission
 
@@ -73,7 +73,3 @@ def slips(course_id: int, task_ids: Collection[int]) -> Subquery:
         .where(both.c.person_id.in_(learner_ids(course_id)))
         .subquery()
     )
-
-
-def learner_ids(course_id: int) -> Select[int]:
-    return select(Member.person_id).filter_by(course_id=course_id, role="learner", is_active=True)

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from app.board import counting
 from app.board.assigned import Assigned
 from app.board.overview import Headcount
+from app.courses.members import learner_ids
 from app.gradebook import grid
 from app.models.courses import Member
 from app.models.people import Person
@@ -98,7 +99,7 @@ def load(session: Session, assigned: Assigned) -> Board:
 
 def _learners(session: Session, assigned: Assigned) -> tuple[int, dict[int, Learner]]:
     """How many the course has, and those who have tried."""
-    seats = counting.learner_ids(assigned.course_id).add_columns(grid.NAME)
+    seats = learner_ids(assigned.course_id).add_columns(grid.NAME)
     seats = seats.join(Person, Person.id == Member.person_id)
     names: dict[int, str] = {row[0]: row[-1] for row in session.execute(seats)}
     effort = counting.efforts(assigned.course_id, assigned.task_ids).c

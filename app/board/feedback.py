@@ -17,7 +17,7 @@ from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.named_mistakes import NamedGroup
 from app.models.submissions import Submission
 from grader.exercise import Exercise, KnownMistake
-from grader.groups import recognised
+from grader.groups import Outcome, recognised
 from grader.verdict import Run
 
 
@@ -28,11 +28,27 @@ def version_for(session: Session, catalogue: Catalogue, submission: Submission) 
     """
     version = catalogue.version(session, submission.version_id)
     whose = submission.person_id, submission.task_id
+    # By the column, since a verdict that an earlier call recognised has lost its behaviour.
     group = _group(session, version.id, submission.behaviour, *whose)
     if group and submission.verdict:
         version = _knowing(session, catalogue, version, group)
         set_committed_value(submission, "verdict", recognised(submission.verdict, version.exercise))
     return version
+
+
+def as_told(
+    session: Session,
+    catalogue: Catalogue,
+    verdict: Outcome,
+    version: Version,
+    person_id: int,
+    task_id: int | None,
+) -> tuple[Outcome, Version]:
+    """What this person reads: both with the mistake that their course has named, if it has."""
+    if group := _group(session, version.id, verdict.behaviour, person_id, task_id):
+        version = _knowing(session, catalogue, version, group)
+        verdict = recognised(verdict, version.exercise)
+    return verdict, version
 
 
 def for_run(
@@ -44,8 +60,7 @@ def for_run(
             terms.for_exercise(session, person_id, now(), version.exercise.slug), None
         )
         task_id = chosen.task.id if chosen else None
-        if group := _group(session, version.id, run.behaviour, person_id, task_id):
-            version = _knowing(session, catalogue, version, group)
+        run, version = as_told(session, catalogue, run, version, person_id, task_id)
     return recognised(run, version.exercise), version
 
 

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from app.board import assigned, counting
 from app.board.assigned import Assigned
 from app.catalogue import Catalogue
+from app.courses.members import learner_ids
 from grader.text import Text
 
 
@@ -40,7 +41,7 @@ class Glance:
 def load(session: Session, catalogue: Catalogue, course_id: int) -> list[Glance]:
     exercises = assigned.listing(session, catalogue, course_id)
     task_ids = [id for each in exercises for id in each.task_ids]
-    everyone = select(func.count()).select_from(counting.learner_ids(course_id).subquery())
+    everyone = select(func.count()).select_from(learner_ids(course_id).subquery())
     size = session.execute(everyone).scalar_one()
 
     effort = counting.efforts(course_id, task_ids).c

@@ -58,6 +58,17 @@ def get(session: Session, course_id: int, member_id: int) -> Member:
     return member
 
 
+def learners(course_id: int) -> Select[Member]:
+    """Today's class: neither staff nor anyone who was removed."""
+    is_learner = (Member.role == "learner") & Member.is_active
+    return select(Member).where(Member.course_id == course_id, is_learner)
+
+
+def learner_ids(course_id: int) -> Select[int]:
+    """Their ids as people."""
+    return learners(course_id).with_only_columns(Member.person_id)
+
+
 def search(session: Session, course_id: int, words: str) -> list[int]:
     """Members' ids: staff first, the removed last, and otherwise by name."""
     texts = (Member.name, Member.student_id, Member.login, Member.email, Member.section)

@@ -10,6 +10,7 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, contains_eager
 
 from app.catalogue import Catalogue
+from app.courses import members
 from app.models.assignments import Assignment, Task
 from app.models.courses import Member
 from app.models.exercises import ExerciseVersion
@@ -90,8 +91,7 @@ def tasks(course_id: int) -> Select[Task]:
 def learners(session: Session, course_id: int) -> list[Learner]:
     """By name. Sorted and searched here, since databases disagree about Turkish letters."""
     fields = (NAME if name == "name" else getattr(Member, name) for name in Learner._fields)
-    query = select(*fields).select_from(Member).join(Person)
-    query = query.where(Member.course_id == course_id, Member.role == "learner", Member.is_active)
+    query = members.learners(course_id).join(Person).with_only_columns(*fields)
     found = map(Learner._make, session.execute(query))
     return sorted(found, key=lambda learner: (fold(learner.name), learner.person_id))
 

@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from app import grades
+from app.board import feedback
 from app.catalogue import Catalogue
 from app.gradebook import grid
 from app.models.assignments import Task
@@ -16,6 +17,7 @@ from app.models.regrades import Outcome, Regrade, Result
 from app.models.submissions import Submission
 from grader.report import Report, explain
 from grader.text import Language
+from grader.verdict import Verdict
 
 NOTABLE = Result.differs | Result.outcome.in_(("failed", "skipped"))
 
@@ -116,12 +118,17 @@ def result_changes(
         .where(Result.regrade_id == regrade.id, NOTABLE)
         .order_by(grid.NAME, Person.id, Submission.created_at, Submission.id)
     )
-    new = catalogue.version(session, regrade.version_id).exercise
+
+    def report(verdict: Verdict, version_id: int, person_id: int, task_id: int) -> Report:
+        version = catalogue.version(session, version_id)
+        told, version = feedback.as_told(session, catalogue, verdict, version, person_id, task_id)
+        return explain(told, version.exercise, language)
+
     changes = []
     for result, task_id, person_id, name in session.execute(query.offset(start).limit(limit)).all():
         assert task_id and result.old_version_id and result.before and result.after
-        old = catalogue.version(session, result.old_version_id).exercise
-        reports = explain(result.before, old, language), explain(result.after, new, language)
+        before = report(result.before, result.old_version_id, person_id, task_id)
+        after = report(result.after, regrade.version_id, person_id, task_id)
         whose = result.submission_id, task_id, person_id, name
-        changes.append(ResultChange(*whose, result.outcome, *reports, result.after.fault))
+        changes.append(ResultChange(*whose, result.outcome, before, after, result.after.fault))
     return changes

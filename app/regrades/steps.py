@@ -7,6 +7,8 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from app import grading
+from app.board import feedback
+from app.catalogue import Catalogue
 from app.credentials import digest
 from app.jobs import Context, Dispatcher, job
 from app.models.regrades import Outcome, Regrade, Result, Stage
@@ -75,20 +77,35 @@ def _preview_some(context: Context, regrade: Regrade) -> float | None:
                     return grading.RETRY_SECONDS
         for result, submission in session.execute(waiting.where(Result.submission_id.in_(found))):
             result.code_digest = digests[submission.id]
-            _compare(result, submission, found[submission.id])
+            _compare(session, context.catalogue, regrade, result, submission, found[submission.id])
         if session.scalar(waiting.with_only_columns(Submission.id).limit(1)):
             return 0 if batch else PAUSE_SECONDS
         locked.stage = "ready"
     return None
 
 
-def _compare(result: Result, submission: Submission, after: Verdict) -> None:
+def _compare(
+    session: Session,
+    catalogue: Catalogue,
+    regrade: Regrade,
+    result: Result,
+    submission: Submission,
+    after: Verdict,
+) -> None:
+    def gist_as_told(verdict: Verdict | None, version_id: int) -> object:
+        # A group that was named on the board, and is now part of the exercise, is no news.
+        version = catalogue.version(session, version_id)
+        whose = submission.person_id, submission.task_id
+        return verdict and _gist(feedback.as_told(session, catalogue, verdict, version, *whose)[0])
+
     result.old_version_id, result.before = submission.version_id, submission.verdict
     result.after, result.score, result.old_score = after, after.score, submission.score
     if after.status == "internal":
         result.outcome = "failed"
     else:
-        result.outcome, result.differs = "previewed", _gist(submission.verdict) != _gist(after)
+        before = gist_as_told(submission.verdict, submission.version_id)
+        result.outcome = "previewed"
+        result.differs = before != gist_as_told(after, regrade.version_id)
 
 
 def _gist(verdict: Verdict | None) -> object:

@@ -172,8 +172,10 @@ def _result(
     old = next((result for regrade, result in earlier if regrade.id == before), None)
     version = feedback.version_for(session, service.catalogue, submission)
     verdict = old.before if old else submission.verdict
-    if old and old.old_version_id:
+    if verdict and old and old.old_version_id:
         version = service.catalogue.version(session, old.old_version_id)
+        whose = submission.person_id, submission.task_id
+        verdict, version = feedback.as_told(session, service.catalogue, verdict, version, *whose)
     # Only the learner's own page may wait for figures.
     verdict = verdict and verdict.model_copy(update={"figures_pending": False})
     return {

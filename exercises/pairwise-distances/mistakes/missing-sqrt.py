@@ -5,4 +5,4 @@ def pairwise_distances(A, B):
     differences = A[:, None, :] - B[None, :, :]
     squares = differences**2
     totals = squares.sum(axis=2)
-    return totals  # noqa: RET504
+    return totals

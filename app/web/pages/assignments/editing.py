@@ -18,8 +18,11 @@ router = APIRouter(prefix="/courses/{course_id}/assignments")
 
 
 @router.get("/new")
-def show_new_assignment(service: TheService, page: ThisPage, inside: AsInstructor) -> Response:
-    return _form(service, page, inside, None, Typed())
+def show_new_assignment(
+    service: TheService, page: ThisPage, inside: AsInstructor, exercise: str = ""
+) -> Response:
+    """With `exercise` ticked already."""
+    return _form(service, page, inside, None, Typed(exercise=exercise))
 
 
 @router.post("/new")

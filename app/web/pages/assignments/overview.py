@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from app.access import MAX_ID, InCourse
 from app.assignments import editing, extensions, overview, terms
+from app.courses import members
 from app.errors import Refusal
 from app.models.assignments import Assignment
 from app.models.base import now
@@ -96,7 +97,7 @@ def _assignment_page(
 ) -> Response:
     with service.database.read() as session:
         assignment = editing.find(session, inside.course, id)
-        learners = session.scalars(overview.learners(inside.course))
+        learners = session.scalars(members.learners(inside.course.id))
         return page.render(
             "assignments/one.html",
             refusal,
@@ -119,7 +120,7 @@ def _for_staff(
     course = inside.course
     tasks = overview.tasks_in(session, assignments)
     ids = (task.exercise_id for each in tasks.values() for task, _ in each)
-    size = overview.learners(course).with_only_columns(func.count(Member.id))
+    size = members.learners(course.id).with_only_columns(func.count(Member.id))
     zone = ZoneInfo(course.time_zone)
     return {
         "inside": inside,

@@ -3,13 +3,16 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import FormData
 
 from app.access import InCourse
 from app.authoring import drafts, editing, folder, publishing
 from app.authoring.editing import Edit
+from app.authoring.leftovers import leftovers
 from app.errors import Refusal
+from app.models.authoring import Publication
 from app.service import Service
 from app.web.access import AsInstructor, RowId
 from app.web.dependencies import TheService
@@ -77,12 +80,24 @@ async def show_publication(
     page: ThisPage, service: TheService, inside: AsInstructor, slug: str, id: RowId
 ) -> Response:
     publication = await publishing.outcome(service.dispatcher, inside.course.id, slug, id, 0.5)
+    return await run_in_threadpool(_publication, page, service, inside, slug, publication)
+
+
+def _publication(
+    page: Page, service: Service, inside: InCourse, slug: str, publication: Publication
+) -> Response:
+    with service.database.read() as session:
+        draft = drafts.find(session, inside.course.id, slug)
+        is_first = len(publishing.versions(session, slug)) == 1
+    exercise, _ = publishing.read(slug, draft.files)
     return page.render(
         "authoring/publication.html",
         inside=inside,
         slug=slug,
         here=address(inside, slug),
         publication=publication,
+        is_first=is_first,
+        leftovers=leftovers(exercise) if exercise else [],
         problem_anchor=problem_anchor,
     )
 
@@ -110,6 +125,7 @@ def _editor(
         form=DraftForm(draft.files, edit),
         exercise=exercise,
         problems=problems,
+        leftovers=leftovers(exercise) if exercise else [],
         versions=versions,
         publication=publication,
         saved=saved,

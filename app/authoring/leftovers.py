@@ -1,0 +1,31 @@
+"""Words of the template that a draft still has, though it has become another exercise.
+
+The proof runs code, so it cannot tell that a hint is about a different function.
+"""
+
+from typing import Literal
+
+from grader.exercise import Exercise
+from grader.scaffold import template_files
+from grader.text import LANGUAGES
+
+Part = Literal["settings", "statement", "mistakes", "hints"]
+
+
+def leftovers(exercise: Exercise) -> list[Part]:
+    template = Exercise.from_files(exercise.slug, template_files(LANGUAGES))
+    if set(template.manifest.functions) & set(exercise.manifest.functions):
+        return []
+    stale = _words(template)
+    return [part for part, words in _words(exercise).items() if words & stale[part]]
+
+
+def _words(exercise: Exercise) -> dict[Part, set[str]]:
+    manifest = exercise.manifest
+    mistakes = exercise.mistakes.values()
+    return {
+        "settings": {*manifest.title.values(), *manifest.summary.values()},
+        "statement": {text for name, text in exercise.files.items() if "statement." in name},
+        "mistakes": {text for mistake in mistakes for text in mistake.explanation.values()},
+        "hints": {text for hint in manifest.hints for text in hint.values()},
+    }
