@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.attributes import set_committed_value
 
@@ -77,6 +77,21 @@ def made_by(session: Session, person_id: int) -> Iterator[tuple[str, str, str, i
     for id, version_id, at, slug, behaviour, task_id in session.execute(query).all():
         if group := _group(session, version_id, behaviour, person_id, task_id):
             yield group.mistake_id, slug, id, version_id, at
+
+
+def named_as(mistake_id: str) -> ColumnElement[bool]:
+    """Submissions in a group of this name, for a query that joins `ExerciseVersion`."""
+    task = select(Task).join(Assignment).where(Task.id == Submission.task_id)
+    seat = select(Member).filter_by(person_id=Submission.person_id, is_active=True)
+    task = task.filter_by(course_id=NamedGroup.course_id).correlate(Submission, NamedGroup)
+    seat = seat.filter_by(course_id=NamedGroup.course_id).correlate(Submission, NamedGroup)
+    told = task.exists() | (Submission.task_id.is_(None) & seat.exists())
+    group = select(NamedGroup).filter_by(
+        mistake_id=mistake_id,
+        behaviour=Submission.behaviour,
+        exercise_id=ExerciseVersion.exercise_id,
+    )
+    return group.where(told).exists()
 
 
 def mistake_of(group: NamedGroup, current: Exercise) -> KnownMistake:

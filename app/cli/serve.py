@@ -111,5 +111,6 @@ def _offer_setup(service: "Service", address: str) -> list[str]:
 
     with service.database.write() as session:
         secret = setup.issue(session)
-    link = f"One-time link to create the administrator: {address}/setup?t={secret}"
+    site = service.settings.public_url or address
+    link = f"One-time link to create the administrator: {site}/setup?t={secret}"
     return [link] if secret else []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from app.errors import N_, Refusal
 from app.gradebook import grid
@@ -40,7 +40,7 @@ def place(session: Session, course_id: int, task_id: int, person_id: int) -> Pla
 def submission(session: Session, course_id: int, id: str, **key: int) -> Submission:
     found = None
     if id.isalnum():  # Not every string can be sent to the database.
-        query = select(Submission).filter_by(id=id, **key)
+        query = select(Submission).filter_by(id=id, **key).options(joinedload(Submission.person))
         found = session.scalar(query.where(Submission.task_id.in_(grid.task_ids(course_id))))
     if found is None:
         raise Refusal(404, "no-such-submission", N_("There is no such submission."))

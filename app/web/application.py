@@ -5,6 +5,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp
 
 from app.service import Service
@@ -25,7 +26,6 @@ def create_application(service: Service) -> ASGIApp:
         # FastAPI's own documentation pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
-        max_body_size=MAX_BODY_BYTES,
         generate_unique_id_function=lambda route: route.name,
     )
     application.state.service = service
@@ -34,6 +34,8 @@ def create_application(service: Service) -> ASGIApp:
     application.include_router(lti.router)
     application.include_router(pages.router)
     application.mount("/static", StaticFiles(packages=[("app.web", "static")]))
+    # Inside Frames, which peeks into a form before its route has had the chance to raise the limit.
+    application.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     application.add_middleware(Frames)
     application.add_middleware(GZipMiddleware, minimum_size=2048, compresslevel=5)
     problems.install(application)

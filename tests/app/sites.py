@@ -142,10 +142,10 @@ class Site:
         with self.service.database.read() as session:
             return list(job.pending(session))
 
-    def api(self):
+    def api(self, **terms):
         """A client with a token of its own."""
         with self.service.database.write() as session:
-            return Client(self.url, tokens.create(session, "test"))
+            return Client(self.url, tokens.create(session, "test", **terms))
 
     def visitor(self, **options):
         return Client(self.url, headers={"Accept": "text/html"}, **options)

@@ -131,9 +131,11 @@ def test_the_api_counts_work_for_a_learners_task(site, course, api):
     with site.service.database.write() as session:
         token = tokens.find(session, api.headers["Authorization"].split()[1])
         session.add(Member(course_id=course.id, person_id=tokens.learner(session, token, "ada").id))
-    body = {"exercise": "softmax", "code": RIGHT, "task": task.id}
+    body = {"exercise": "softmax", "code": RIGHT, "task_id": task.id}
     assert api.post("/api/v1/submissions", json=body | {"learner": "eve"}).status_code == 404
-    assert api.post("/api/v1/submissions", json=body | {"learner": "ada"}).json()["task"] == task.id
+    assert (
+        api.post("/api/v1/submissions", json=body | {"learner": "ada"}).json()["task_id"] == task.id
+    )
     assert api.submit().json()["code"] == "no-attempts-left"
 
 
@@ -200,6 +202,7 @@ def test_a_courses_exercise_exists_only_for_its_people_once_it_is_set(site, cour
     assert visitor.get(here).status_code == 404
     assert slug not in api.get("/api/v1/exercises").text
     sent = {"exercise": slug, "code": RIGHT, "learner": "eve"}
-    assert api.post("/api/v1/submissions", json=sent).status_code == 404
+    with site.api(course_id=other.id) as theirs:
+        assert theirs.post("/api/v1/submissions", json=sent).status_code == 404
     borrowed = {"title": "Theirs", "tasks": [{"exercise": slug}]}
     assert api.post(f"{other.api}/assignments", json=borrowed).status_code == 422

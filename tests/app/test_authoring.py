@@ -12,7 +12,7 @@ from grader.scaffold import template_files
 from tests.app.classes import Class
 from tests.app.sites import SOFTMAX, eventually, run
 
-FILES = template_files(["en"])
+FILES = {name: text for name, text in template_files(["en"]).items() if "solutions/" not in name}
 GROUP = {
     "mistakes/named.toml": 'behaviours = ["abc"]\n',
     "mistakes/named.en.md": "# Named\n\nOn the board.\n",

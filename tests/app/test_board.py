@@ -147,6 +147,9 @@ def test_a_named_group_gets_the_feedback_everywhere_past_and_future(lab):
     assert [page.url.path for page in pages if WORDS["title"]["tr"] not in page.text] == []
     assert [(m["id"], m["learners"]) for m in lab.get()["mistakes"]] == [(ID, 3)]
     assert len(lab.get("/groups")["items"]) == 1
+    listed = lab.api.get(f"{lab.course.api}/submissions", params={"mistake": ID}).json()["items"]
+    details = [lab.api.get(f"{lab.course.api}/submissions/{each['id']}").json() for each in listed]
+    assert [each["report"]["mistakes"][0]["id"] for each in details] == [ID] * 3
 
 
 def test_a_name_never_reaches_another_course_or_the_public(site, lab, new_lab, learner, api):
@@ -159,6 +162,8 @@ def test_a_name_never_reaches_another_course_or_the_public(site, lab, new_lab, l
     reports = [both.get(f"{sent.url.path}/report"), learner.get(lab.send(learner, AVERAGED))]
     assert all("gets wrong" in each.text and "Toplama böl" not in each.text for each in reports)
     assert api.submit(AVERAGED).json()["report"]["mistakes"] == []
+    for lists in ("/api/v1", other.course.api):
+        assert api.get(f"{lists}/submissions", params={"mistake": ID}).json()["items"] == []
     assert (other.get()["mistakes"], len(other.get("/groups")["items"])) == ([], 1)
 
 

@@ -147,7 +147,7 @@ def test_the_api_filters_and_pages_grades_and_submissions(course, api):
     assert len(everything("grades", assignment_id=course.second.assignment_id)) == 1
     assert len(everything("submissions")) == 5
     for wanted, ids in (
-        ({"exercise": "softmax"}, [course.wrong, course.right]),
+        ({"exercise": "softmax"}, [course.right, course.wrong]),
         ({"mistake": "global-max"}, [course.wrong]),
         ({"task_id": course.second.id, "status": "passed"}, [course.right]),
     ):

@@ -59,9 +59,13 @@ def test_export_and_erasure_reach_every_table_and_nobody_else(site, api, visitor
     assert filled >= {"accounts", "members", "named_mistakes", "overrides", "remarks", "sign_ins"}
     assert export.json()["submissions"][0]["code"].endswith("# zeynep-x")
     assert [word for word in ("kerem-x", "argon2", '"digest"') if word in export.text] == []
-    for table in Base.metadata.sorted_tables:
-        if any(key.column.table.name in export.json() for key in table.foreign_keys):
-            assert table.name in export.json(), "it only mentions people: is that meant?"
+    referring = {
+        table.name
+        for table in Base.metadata.sorted_tables
+        if any(key.column.table.name in export.json() for key in table.foreign_keys)
+    }
+    # Their rows outlive the person, so a new table is added here only on purpose.
+    assert referring - set(export.json()) == {"lti_roster_syncs", "lti_visits"}
 
     before = api.get(f"/api/v1/people/{other}/data").json()
     assert api.delete(f"/api/v1/people/{person}").status_code == 204

@@ -3,9 +3,8 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from app import submissions
-from app.gradebook import grid, work
-from app.models.submissions import Submission
+from app.board import feedback
+from app.gradebook import work
 from app.web.access import AsAssistant
 from app.web.api.conventions import Caller, CallersLanguage
 from app.web.api.examples import Shape
@@ -34,16 +33,16 @@ def get_course_submission(
 ) -> CourseSubmissionDetail:
     """With its code, its report, and the results that regrades have replaced."""
     with service.database.read() as session:
-        submission = submissions.find(
-            session, id, Submission.task_id.in_(grid.task_ids(inside.course.id))
-        )
-        exercise = service.catalogue.version(session, submission.version_id).exercise
+        submission = work.submission(session, inside.course.id, id)
+        exercise = feedback.version_for(session, service.catalogue, submission).exercise
+        whose = submission.person_id, submission.task_id
         earlier = []
         for regrade, result in work.earlier_results(session, id):
             assert result.old_version_id and result.before
-            old = service.catalogue.version(session, result.old_version_id).exercise
-            report = explain(result.before, old, language)
-            earlier.append(EarlierResult(regrade_id=regrade.id, version=old.version, report=report))
+            old = service.catalogue.version(session, result.old_version_id)
+            before, old = feedback.as_told(session, service.catalogue, result.before, old, *whose)
+            report, version = explain(before, old.exercise, language), old.exercise.version
+            earlier.append(EarlierResult(regrade_id=regrade.id, version=version, report=report))
     verdict = submission.verdict
     return CourseSubmissionDetail(
         **dict(describe(caller, submission, exercise, language)),

@@ -10,7 +10,7 @@ _BY_TYPE: dict[str, dict[str, Any]] = {
     "integer": {
         **dict.fromkeys(("id", "course_id", "token_id", "revision"), 1),
         **dict.fromkeys(("assignment_id", "regrade_id", "attempts"), 2),
-        **dict.fromkeys(("task", "task_id"), 3),
+        "task_id": 3,
         **dict.fromkeys(("person_id", "member_id", "learners"), 17),
     },
     "number": {"points": 10, "score": 1, "total": 27.5},

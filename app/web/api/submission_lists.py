@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from app import submissions, token_reach, tokens
 from app.assignments import clock
+from app.board import feedback
 from app.gradebook import grid
 from app.models.assignments import Task
 from app.models.exercises import ExerciseEntry, ExerciseVersion
@@ -98,7 +99,8 @@ class Filters:
             found.append(ExerciseEntry.slug == self.exercise)
         if self.mistake:
             named = select(NamedMistake).filter_by(submission_id=Submission.id)
-            found.append(named.filter_by(mistake_id=self.mistake).exists())
+            in_verdict = named.filter_by(mistake_id=self.mistake).exists()
+            found.append(in_verdict | feedback.named_as(self.mistake))
         if self.since:
             found.append(Submission.created_at >= clock.instant(self.since, "UTC"))
         return found

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
-from pydantic import AliasChoices, Field
+from pydantic import Field
 from sqlalchemy.orm import Session
 
 from app import submissions, token_reach, tokens
@@ -42,7 +42,6 @@ class NewSubmission(Shape):
     learner: LearnerId
     task_id: int | None = Field(
         None,
-        validation_alias=AliasChoices("task_id", "task"),
         ge=1,
         le=MAX_ID,
         description="Chooses among the learner's open tasks. By default, the earliest due.",
@@ -51,7 +50,6 @@ class NewSubmission(Shape):
 
 class SubmissionDetail(SubmissionSummary):
     version: str = Field(description="The version of the exercise that grades it.")
-    task: int | None = Field(description="The same as `task_id`.", deprecated=True)
     report: Report | None = Field(description="Null until the state is `graded`.")
 
 
@@ -112,6 +110,5 @@ def describe(
         exercise=exercise.slug,
         version=exercise.version,
         learner=tokens.learner_id(caller, submission.person),
-        task=submission.task_id,
         report=explain(submission.verdict, exercise, language) if submission.verdict else None,
     )

@@ -139,7 +139,8 @@ class Platform:
         try:
             reply = self._route(request)
         except Refused as refusal:
-            self.refusals.append(f"{request.method} {request.path}: {refusal}")
+            if request.path != "/favicon.ico":  # The browser's own idea.
+                self.refusals.append(f"{request.method} {request.path}: {refusal}")
             reply = refusal.reply
         request.status = reply.status
         self.requests.append(request)
