@@ -77,6 +77,13 @@ class Catalogue:
         query = query.order_by(ExerciseEntry.slug).limit(limit)
         return [self.version(session, id).exercise for id in session.scalars(query).all()]
 
+    def due_soonest(self, session: Session, tasks: int = 100) -> list[Exercise]:
+        """Those of the next tasks to fall due, in any course."""
+        query = _CURRENT.join(Task, Task.exercise_id == ExerciseEntry.id).join(Assignment)
+        query = query.where(Assignment.due_at > now()).order_by(Assignment.due_at).limit(tasks)
+        ids = dict.fromkeys(session.scalars(query))
+        return [self.version(session, id).exercise for id in ids]
+
     def by_id(self, session: Session, exercise_ids: Iterable[int]) -> dict[int, Exercise]:
         """For a caller that has checked its reader's rights. A withdrawn one is as it last was."""
         query = select(ExerciseVersion.exercise_id, ExerciseVersion.id)

@@ -108,10 +108,10 @@ def open_service(
                 closing(LocalDispatcher(database, catalogue, grader, settings))
             )
         if grader:
-            # A grading prepares its exercise if need be; this spares the first learner that wait.
+            # A grading prepares its exercise if need be. This spares a class that wait.
             warm_up = ThreadPoolExecutor(1, "warm-up")
             stack.callback(warm_up.shutdown, cancel_futures=True)
             with database.read() as session:
-                for exercise in catalogue.listing(session):
+                for exercise in catalogue.due_soonest(session):
                     warm_up.submit(grader.prepare, exercise)
         yield Service(database, catalogue, dispatcher, settings)

@@ -41,6 +41,7 @@ class Worker:
     ) -> None:
         self._context = Context(database, catalogue, grader, dispatcher, settings)
         self._dispatcher = dispatcher
+        self._jobs = all_jobs()  # Its imports would stall the event loop.
         self._places = places(grader.slots)
         self._threads = ThreadPoolExecutor(sum(self._places.values()), "job")
         self._finished: list[int] = []
@@ -96,7 +97,7 @@ class Worker:
         )
 
     async def _take(self, taken: procrastinate.JobContext, name: str, key: str) -> None:
-        await asyncio.wrap_future(self._threads.submit(self._run, all_jobs()[name], key))
+        await asyncio.wrap_future(self._threads.submit(self._run, self._jobs[name], key))
         self._finished.append(taken.job.id or 0)
 
     def _run(self, job: Job, key: str) -> None:
@@ -156,7 +157,7 @@ class Worker:
             if not session.scalar(_ONE_AT_A_TIME):
                 return
             pending = [
-                (job, str(key)) for job in all_jobs().values() for key in job.pending(session)
+                (job, str(key)) for job in self._jobs.values() for key in job.pending(session)
             ]
             queued = {tuple(row) for row in session.execute(_QUEUED)}
             for job, key in pending:

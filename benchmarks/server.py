@@ -118,7 +118,7 @@ def _enrol_a_class(folder: Path) -> str:
 
 
 def _wait_until_idle(server: Server) -> None:
-    """A new server studies the bundled exercises in the background for some seconds."""
+    """A new server draws the lessons' figures in the background."""
     before = -1.0
     while before != (before := round(server.cpu_seconds(), 1)):
         time.sleep(3)

@@ -280,4 +280,4 @@ def test_a_bug_of_ours_is_a_problem_document_that_gives_nothing_away(api, monkey
 
 
 def test_the_health_check_needs_no_token(visitor):
-    assert visitor.get("/healthz").json() == {"status": "ok"}
+    eventually(lambda: visitor.get("/healthz").json() == {"status": "ok"})

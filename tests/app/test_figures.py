@@ -84,7 +84,7 @@ def test_page_figures_are_drawn_once_without_holding_up_the_start(tmp_path, grad
     monkeypatch.setattr(grader, "page_figures", partial(page_figures, grader))
     for first_start in (True, False):
         with serving(tmp_path, grader, [ILLUSTRATED]) as site, site.visitor() as visitor:
-            assert visitor.get("/healthz").status_code == 200
+            assert visitor.get("/livez").status_code == 200
             assert ("not been drawn yet" in visitor.get(LESSON).text) == first_start
             go.set()
             eventually(lambda: not site.pending(draw_pages))
