@@ -1,4 +1,5 @@
 import os
+import signal
 from functools import cache
 
 import pytest
@@ -50,6 +51,8 @@ def need_backend(name):
 
 
 def pytest_configure():
+    # Started in the background, we ignore Ctrl+C, and so would the servers that tests stop with it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     use_docker = "DOCKER_HOST" in os.environ and why_no_kernel_sandbox()
     os.environ["NDKATA_SANDBOX"] = "docker" if use_docker else "kernel"
 

@@ -9,7 +9,7 @@ from grader.exercise import Exercise
 from grader.grading import MAX_SOURCE_BYTES
 from tests.app.callers import enrol, items, narrowed, post, problem
 from tests.app.classes import Class
-from tests.app.sites import GLOBAL_MAX, RIGHT, SOFTMAX, Client, serving
+from tests.app.sites import GLOBAL_MAX, RIGHT, SOFTMAX, Client, eventually, serving
 
 SUBMISSIONS = "/api/v1/submissions"
 JSON = {"Content-Type": "application/json"}

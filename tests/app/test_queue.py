@@ -1,14 +1,17 @@
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import update
 
 from app import grading
 from app.jobs import Context
+from app.models.base import now
 from app.models.submissions import Submission
 from grader.exercise import Exercise
+from tests.app.classes import Class
 from tests.app.sites import (
     GLOBAL_MAX,
     RIGHT,
@@ -106,3 +109,16 @@ def test_an_old_report_keeps_the_words_of_the_version_that_graded_it(tmp_path, g
     ):
         assert api.fetch(old["id"]).json() == old
         assert api.submit(GLOBAL_MAX).json()["report"]["mistakes"][0]["title"] == "Renamed"
+
+
+def test_a_start_studies_the_exercises_that_are_about_to_fall_due(tmp_path, grader, monkeypatch):
+    offered = [Exercise.from_files(slug, SOFTMAX.files) for slug in ("past", "later", "next")]
+    with serving(tmp_path, grader, offered) as site:
+        course = Class.at(site)
+        for slug, days in ("past", -1), ("later", 2), ("next", 1), ("next", 3):
+            course.assign(slug, due_at=now() + timedelta(days=days))
+    studied = []
+    monkeypatch.setattr(grader, "prepare", lambda exercise: studied.append(exercise.slug))
+    with serving(tmp_path, grader, offered):
+        eventually(lambda: "later" in studied)
+    assert studied == ["next", "later"]
