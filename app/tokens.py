@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from app.access import Actor, enter
@@ -18,6 +18,11 @@ PREFIX = "ndk_"  # Lets people and secret scanners recognise one.
 MAX_DAYS = 3650
 
 _OPERATOR = Actor("operator", is_administrator=True, may_teach=True)
+# Every request to the API runs these, so they are built once.
+_BY_DIGEST = select(ApiToken).filter_by(digest=bindparam("digest"), revoked_at=None)
+_LEARNER = select(Person).filter_by(
+    token_id=bindparam("token_id"), external_id=bindparam("external_id")
+)
 
 
 def create(
@@ -72,7 +77,7 @@ def _renew(token: ApiToken, expires_at: datetime | None) -> str:
 
 def find(session: Session, secret: str) -> ApiToken | None:
     """It may have expired."""
-    return session.scalar(select(ApiToken).filter_by(digest=digest(secret), revoked_at=None))
+    return session.scalar(_BY_DIGEST, {"digest": digest(secret)})
 
 
 def get(session: Session, id: int) -> ApiToken:
@@ -109,7 +114,7 @@ def learner_id(token: ApiToken, person: Person | None) -> str | None:
 def learner(session: Session, token: ApiToken, external_id: str) -> Person:
     """The person whom this token's holder knows as `external_id`, created on first use."""
     identity = {"token_id": token.id, "external_id": external_id}
-    person = session.scalar(select(Person).filter_by(**identity))
+    person = session.scalar(_LEARNER, identity)
     if person is None:
         person = Person(**identity)
         session.add(person)

@@ -1,6 +1,6 @@
 """Measures a real server against the targets for a deadline night.
 
-    python -m benchmarks.deadline [--gradings 20000]
+    python -m benchmarks.deadline [--gradings 20000] [--postgres URL]
 
 Exits with 1 if a target is missed. The Docker rows need DOCKER_HOST.
 """
@@ -12,6 +12,7 @@ import random
 import statistics
 import sys
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -32,6 +33,7 @@ from sandbox.pool import usable_cores
 FILES = Exercise.from_folder(bundled()["softmax"]).files
 ENDLESS = "def softmax(logits):\n    while True:\n        pass\n"
 CLIENTS = 8
+POSTGRES = "kernel, PostgreSQL"
 LIGHT_LOAD_A_SECOND = 4
 
 fresh_interpreter = partial(python, "-c", "import numpy")
@@ -75,7 +77,12 @@ async def latency(servers: dict[str, Server]) -> AsyncIterator[Row]:
         what = f"{backend}: HTTP to stored verdict, {'right' if is_right else 'wrong'}, median"
         median = statistics.median(samples)
         share = median / yardstick
-        yield Row(what, f"{median:.1f} ms, {share:.2f} of that", "0.5; aim 0.25", share <= 0.5)
+        row = Row(what, f"{median:.1f} ms, {share:.2f} of that")
+        yield (
+            row
+            if backend == POSTGRES
+            else row._replace(target="0.5; aim 0.25", is_met=share <= 0.5)
+        )
 
 
 def rate_of(action: Callable[[], None], times: int) -> float:
@@ -99,24 +106,28 @@ async def grade_many(server: Server, gradings: int) -> float:
 
 
 async def throughput(servers: dict[str, Server]) -> AsyncIterator[Row]:
-    yardsticks = {"a fresh interpreter": (rate_of(fresh_interpreter, 60), 2)}
+    yardsticks = {"a fresh interpreter": (partial(rate_of, fresh_interpreter, 30), 2)}
     if "docker" in servers:
         run = partial(docker_run, docker.from_env(), image_tag(Settings.load().sandbox_base_image))
-        yardsticks["`docker run`"] = rate_of(run, 24), 8
-    for name, (rate, _) in yardsticks.items():
-        yield Row(f"{name} for each submission", f"{rate:.1f} a second")
-    for backend, server in servers.items():
-        gradings, cpu_before = 500, server.cpu_seconds()
-        rate = await grade_many(server, gradings)
-        cpu_ms = 1000 * (server.cpu_seconds() - cpu_before) / gradings
-        yield Row(
-            f"{backend}: sustained", f"{rate:.0f} a second; {cpu_ms:.1f} ms of server CPU each"
-        )
-        for name, (theirs, times) in yardsticks.items():
-            ratio = rate / theirs
-            yield Row(
-                f"{backend}: against {name}", f"{ratio:.1f} times", str(times), ratio >= times
-            )
+        yardsticks["`docker run`"] = partial(rate_of, run, 10), 8
+    rates, cpu_ms, gradings = defaultdict(list), defaultdict(list), 200
+    # In rounds, since a machine's speed drifts.
+    for _ in range(5):
+        for name, (measure, _) in yardsticks.items():
+            rates[name].append(measure())
+        for name, server in servers.items():
+            cpu_before = server.cpu_seconds()
+            rates[name].append(await grade_many(server, gradings))
+            cpu_ms[name].append(1000 * (server.cpu_seconds() - cpu_before) / gradings)
+    rate = {name: statistics.median(samples) for name, samples in rates.items()}
+    for name in yardsticks:
+        yield Row(f"{name} for each submission", f"{rate[name]:.1f} a second")
+    for name in servers:
+        each = f"{statistics.median(cpu_ms[name]):.1f} ms of server CPU each"
+        yield Row(f"{name}: sustained", f"{rate[name]:.0f} a second; {each}")
+        for other, (_, times) in yardsticks.items() if name != POSTGRES else ():
+            ratio = rate[name] / rate[other]
+            yield Row(f"{name}: against {other}", f"{ratio:.1f} times", str(times), ratio >= times)
 
 
 async def surge(server: Server) -> Row:
@@ -187,16 +198,18 @@ async def rows(servers: dict[str, Server], gradings: int) -> AsyncIterator[Row]:
     for measure in (latency, throughput):
         async for row in measure(servers):
             yield row
-    for backend, server in servers.items():
+    on_sqlite = {name: server for name, server in servers.items() if name != POSTGRES}
+    for backend, server in on_sqlite.items():
         yield await endless_loops(backend, server)
     yield await surge(servers["kernel"])
-    for backend, server in servers.items():
+    for backend, server in on_sqlite.items():
         yield await soak(backend, server, gradings if backend == "kernel" else gradings // 20)
 
 
 @click.command()
 @click.option("--gradings", default=20_000, help="How many the test for growth makes.")
-def main(gradings: int) -> None:
+@click.option("--postgres", metavar="URL", help="An empty database, to show what the queue costs.")
+def main(gradings: int, postgres: str | None) -> None:
     async def report(servers: dict[str, Server]) -> bool:
         all_met = True
         print("| What | Measured | Target |\n|---|---|---|")
@@ -210,6 +223,8 @@ def main(gradings: int) -> None:
     backends = ["kernel", "docker"] if "DOCKER_HOST" in os.environ else ["kernel"]
     with ExitStack() as stack:
         servers = {backend: stack.enter_context(serving(backend)) for backend in backends}
+        if postgres:
+            servers[POSTGRES] = stack.enter_context(serving("kernel", postgres))
         sys.exit(not asyncio.run(report(servers)))
 
 

@@ -80,9 +80,13 @@ class Server:
 
 
 @contextmanager
-def serving(backend: str) -> Iterator[Server]:
+def serving(backend: str, database_url: str = "") -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
-        settings = {"NDKATA_DATA_DIR": folder, "NDKATA_DATABASE_URL": "", "NDKATA_SANDBOX": backend}
+        settings = {
+            "NDKATA_DATA_DIR": folder,
+            "NDKATA_DATABASE_URL": database_url,
+            "NDKATA_SANDBOX": backend,
+        }
         command = [sys.executable, "-m", "app", "serve", "--port", "0"]
         with subprocess.Popen(
             command, env=os.environ | settings, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
@@ -92,16 +96,18 @@ def serving(backend: str) -> Iterator[Server]:
                 port = re.search(rb"127\.0\.0\.1:(\d+)", process.stdout.readline())
                 if port is None:
                     raise SystemExit(f"The server did not start with the {backend} sandbox.")
-                server = Server(process.pid, int(port[1]), _enrol_a_class(Path(folder)))
+                server = Server(
+                    process.pid, int(port[1]), _enrol_a_class(Path(folder), database_url)
+                )
                 _wait_until_idle(server)
                 yield server
             finally:
                 process.terminate()
 
 
-def _enrol_a_class(folder: Path) -> str:
+def _enrol_a_class(folder: Path, database_url: str) -> str:
     """Gives a token whose learners have softmax as an assignment, so that grades are kept too."""
-    settings = Settings(data_dir=folder, database_url=None)
+    settings = Settings(data_dir=folder, database_url=database_url)
     with open_database(settings) as database, database.write() as session:
         secret = tokens.create(session, "benchmark")
         token, course = tokens.find(session, secret), Course(title="Benchmark")

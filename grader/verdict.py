@@ -16,9 +16,11 @@ class Message(Model):
     """A code from messages.toml with its parameters, after the check's own words if it has any."""
 
     code: str | None = None
-    params: dict[str, str] = {}
-    text: Text = {}
-    what: Text = Field({}, description="What the compared values are, if not the result.")
+    params: dict[str, str] = Field(default_factory=dict)
+    text: Text = Field(default_factory=dict)
+    what: Text = Field(
+        default_factory=dict, description="What the compared values are, if not the result."
+    )
 
 
 class Value(Model):
@@ -29,7 +31,9 @@ class Value(Model):
     rows: list[list[str]] | None = Field(
         None, description="The top left cells of an array of one or two dimensions."
     )
-    differs: list[tuple[int, int]] = Field([], description="Row and column of each wrong cell.")
+    differs: list[tuple[int, int]] = Field(
+        default_factory=list, description="Row and column of each wrong cell."
+    )
     items: list["Value"] | None = Field(None, description="The parts of a tuple that has arrays.")
 
 

@@ -1,5 +1,6 @@
 """`ndkata serve`: the whole service in one process."""
 
+import gc
 import logging
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -86,6 +87,7 @@ def serve_until_stopped(
         click.echo(f"Serving on {address} with {how}. Ctrl+C stops it.")
         for line in lines:
             click.echo(line)
+        gc.freeze()  # Or every full collection walks all that was imported, and stalls requests.
         server.run([listener])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import Select, and_, delete, func, or_, select
+from sqlalchemy import Select, and_, bindparam, delete, func, or_, select
 from sqlalchemy.orm import Session, joinedload
 
 from app.errors import N_, Refusal
@@ -15,11 +15,17 @@ from app.models.grades import Grade
 from app.models.lti import LtiContext, LtiLink, LtiPerson
 from app.models.lti_services import DeliveryState, LtiScore
 
+# Every verdict runs it, so it is built once.
+_LINK = (
+    select(LtiLink)
+    .filter_by(task_id=bindparam("task_id"))
+    .options(joinedload(LtiLink.context, innerjoin=True))
+)
+
 
 def queue(session: Session, dispatcher: Dispatcher, task: Task, grades: Iterable[Grade]) -> None:
     """Call it in the transaction that changed the grades. Those that the LMS has are skipped."""
-    with_context = joinedload(LtiLink.context, innerjoin=True)
-    link = session.scalar(select(LtiLink).filter_by(task_id=task.id).options(with_context))
+    link = session.scalar(_LINK, {"task_id": task.id})
     points = {grade.person_id: grade.points for grade in grades}
     if not (link and points and task.points > 0):
         return

@@ -8,9 +8,9 @@ import ast
 import gc
 import json
 import os
-import select
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,6 +30,8 @@ PRELOADED = ("numpy.random", "numpy.linalg", "numpy.fft", "numpy.typing", "numpy
 CHECKS_MEMORY_MIB = 1024
 # Not 0, so that checks which call os._exit(0) are not taken to have answered.
 _READY_FOR_MORE = 64
+# When jobs come this close together, a rehearsal only takes a core from one that is under way.
+_BUSY_SECONDS = 0.2
 _REHEARSAL = """
 def rehearse(x):
     y = np.exp(x - x.max(axis=1, keepdims=True))
@@ -51,8 +53,10 @@ def serve(modules: list[str], memory_mib: int, need_landlock: bool) -> None:
     gc.collect()
     gc.freeze()
     Channel.over(0, 1).send(encode(walls.ruleset_fd is not None))
-    while _run_job(walls, null_fd):
-        pass
+    is_busy, began = False, time.monotonic()
+    while _run_job(walls, null_fd, rehearse=not is_busy):
+        ended = time.monotonic()
+        is_busy, began = ended - began < _BUSY_SECONDS, ended
 
 
 def _warm_up() -> None:
@@ -79,17 +83,16 @@ def _rehearse() -> None:
     json.dumps([f"{cell:.6g}" for cell in reply["value"][0].tolist()])
 
 
-def _run_job(walls: Walls, null_fd: int) -> bool:
+def _run_job(walls: Walls, null_fd: int, rehearse: bool) -> bool:
     calls_in, calls_out = os.pipe()
     replies_in, replies_out = os.pipe()
     ending_in, ending_out = os.pipe()
-    job_is_waiting = bool(select.select([0], [], [], 0)[0])
 
     def settle_in(*keep_fds: int) -> None:
         for fd in (0, 1, 2):
             os.dup2(null_fd, fd)
         walls.enter(keep_fds)
-        if not job_is_waiting:
+        if rehearse:
             _rehearse()
 
     def run_solution() -> int:
