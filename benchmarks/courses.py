@@ -3,7 +3,7 @@
     python -m benchmarks.courses
 
 Exits with 1 if a page of the large one costs over 12 times the small one's, or makes another number
-of queries. Each course has a SQLite database of its own in a temporary folder: 7 GB in all.
+of queries. Each course has a SQLite database of its own in a temporary folder.
 """
 
 import random
