@@ -18,6 +18,8 @@ from app.models.people import Person
 
 NUMBERING_LOCK = int.from_bytes(b"ndkfeed")
 
+_END = select(func.max(GradeChange.position))
+
 
 def note(session: Session, course_id: int, grade: Grade) -> None:
     """Call it once the grade's columns are set, and before they are flushed."""
@@ -54,6 +56,11 @@ def since(
         return session.execute(query.order_by(GradeChange.position).limit(size)).all()
 
 
+def end(database: Database) -> int:
+    with database.read() as session:
+        return session.scalar(_END) or 0
+
+
 def _number(database: Database) -> None:
     waiting = GradeChange.position.is_(None)
     oldest = select(func.min(GradeChange.id)).where(waiting)
@@ -64,7 +71,7 @@ def _number(database: Database) -> None:
         if database.is_shared:  # SQLite has one writer anyway.
             session.execute(select(func.pg_advisory_xact_lock(NUMBERING_LOCK)))
         if first := session.scalar(oldest):
-            last = session.scalar(select(func.max(GradeChange.position))) or 0
+            last = session.scalar(_END) or 0
             these = update(GradeChange).where(waiting, GradeChange.id >= first)
             session.execute(these.values(position=GradeChange.id - first + last + 1))
 

@@ -1,11 +1,24 @@
 """Times as an instructor types them, on the course's clock."""
 
 from datetime import UTC, datetime
+from typing import Annotated
 from zoneinfo import ZoneInfo
+
+from pydantic import BeforeValidator
 
 from app.errors import N_, Refusal
 
 YEARS = range(2000, 2200)
+
+
+def _with_a_time(given: object) -> object:
+    # A date alone would be read as the start of that day, which is seldom what is meant.
+    if isinstance(given, str) and ":" not in given:
+        raise ValueError("give a date with hours and minutes, such as 2030-03-01T23:59")
+    return given
+
+
+Moment = Annotated[datetime, BeforeValidator(_with_a_time)]
 
 
 def instant(moment: datetime | None, zone: str) -> datetime | None:

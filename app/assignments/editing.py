@@ -1,7 +1,6 @@
 """Creating, changing and deleting an assignment. No submission is ever lost by it."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from pydantic import BaseModel, Field
 from sqlalchemy import delete, select, update
@@ -20,22 +19,28 @@ from app.models.submissions import Submission
 TIME = "Without an offset, it is read in the course's time zone."
 
 
-class PlannedTask(BaseModel):
+class _Planned(BaseModel, extra="forbid"):
+    id: int | None = Field(
+        None, exclude=True, description="Ignored, so that what was read can be sent back."
+    )
+
+
+class PlannedTask(_Planned):
     exercise: str = Field(
         max_length=200, description="A bundled exercise's slug, or one of the course's own."
     )
     points: float = Field(10, ge=0.01, le=10_000)
 
 
-class Plan(BaseModel):
+class Plan(_Planned):
     title: str = Field(
         min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]*$", examples=["Homework 1"]
     )
     tasks: list[PlannedTask] = Field(
         min_length=1, max_length=100, examples=[[{"exercise": "softmax", "points": 10}]]
     )
-    opens_at: datetime | None = Field(None, description=f"Null is at once. {TIME}")
-    due_at: datetime | None = Field(None, description=TIME, examples=["2030-03-01T23:59:00"])
+    opens_at: clock.Moment | None = Field(None, description=f"Null is at once. {TIME}")
+    due_at: clock.Moment | None = Field(None, description=TIME, examples=["2030-03-01T23:59:00"])
     late_days: int = Field(0, ge=0, le=365, description="For how many days late work is taken.")
     late_penalty: float = Field(0, ge=0, le=1, description="The share lost for each day begun.")
     attempt_limit: int | None = Field(None, ge=1, le=1000, description="For each exercise.")

@@ -1,7 +1,5 @@
 """More time, or more attempts, for one learner."""
 
-from datetime import datetime
-
 from pydantic import BaseModel, Field
 from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
@@ -13,8 +11,8 @@ from app.models.assignments import Assignment, Extension
 from app.models.courses import Course, Member
 
 
-class Allowance(BaseModel):
-    due_at: datetime | None = Field(
+class Allowance(BaseModel, extra="forbid"):
+    due_at: clock.Moment | None = Field(
         None, description=editing.TIME, examples=["2030-03-08T23:59:00"]
     )
     extra_attempts: int = Field(0, ge=0, le=1000, description="For each exercise.")

@@ -61,6 +61,8 @@ async def _handle(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         # The input is not echoed: it may be huge, or not encodable.
         fields = {_field_name(item["loc"]): item["msg"] for item in error.errors()}
+        if "body" in fields and isinstance(error.body, bytes):  # It was never read as JSON.
+            fields["body"] = "Send JSON, with the header 'Content-Type: application/json'"
         message = N_("The request is not valid. %(fields)s")
         summary = "; ".join(f"{name}: {fault}" for name, fault in fields.items())
         return _respond(request, Refusal(422, "invalid-request", message, fields=summary), fields)

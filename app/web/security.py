@@ -92,5 +92,7 @@ def set_cookie(
     request: Request, response: Response, name: str, value: str, seconds: int | None
 ) -> None:
     """With no `seconds`, it lasts until the browser closes."""
-    secure = request.scope["scheme"] == "https"
+    # The public address counts too, so a proxy that we were not told to trust exposes no cookie.
+    public_url = request.app.state.service.settings.public_url or ""
+    secure = request.scope["scheme"] == "https" or public_url.startswith("https:")
     response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite="lax")

@@ -21,16 +21,25 @@ MAX_ENDPOINTS = 100
 MAX_URL = 2000
 
 
-def visible_to(actor: Actor) -> Select[Webhook]:
-    """No token sees another's, since their events carry its learner ids."""
+def visible_to(session: Session, actor: Actor) -> Select[Webhook]:
     query = select(Webhook).order_by(Webhook.id)
     if actor.token_id:
-        return query.where(Webhook.token_id.is_(None) | (Webhook.token_id == actor.token_id))
+        owners = _acted_for(session, actor)
+        return query.where(Webhook.token_id.is_(None) | Webhook.token_id.in_(owners))
     return query
 
 
+def _acted_for(session: Session, actor: Actor) -> list[int]:
+    """Events carry a token's learner ids, so one that can keep its own endpoints is left to."""
+    return [
+        token.id
+        for token in tokens.active(session)
+        if actor.token_id in (None, token.id) or "admin" not in token.scopes
+    ]
+
+
 def find(session: Session, actor: Actor, id: int, *, lock: bool = False) -> Webhook:
-    query = visible_to(actor).filter_by(id=id)
+    query = visible_to(session, actor).filter_by(id=id)
     webhook = session.scalar(query.with_for_update(key_share=True) if lock else query)
     if webhook is None:
         raise Refusal(404, "no-such-webhook", N_("There is no such webhook."))
@@ -38,7 +47,8 @@ def find(session: Session, actor: Actor, id: int, *, lock: bool = False) -> Webh
 
 
 def create(
-    service: Service,
+    session: Session,
+    settings: Settings,
     actor: Actor,
     url: str,
     events: Sequence[EventType],
@@ -46,22 +56,22 @@ def create(
     token_id: int | None,
 ) -> Webhook:
     webhook = Webhook(
-        url=_checked_url(service.settings, url),
+        url=_checked_url(settings, url),
         events=_checked_events(events),
         course_id=course_id,
         token_id=token_id,
         secret=messages.new_secret(),
     )
-    with service.database.write() as session:
-        if course_id is not None:
-            access.enter(session, actor, course_id, "instructor")
-        if token_id not in (None, *(token.id for token in tokens.active(session))):
-            message = N_("No active token has the id %(id)s.")
-            raise Refusal(404, "no-such-token", message, id=token_id)
-        if len(session.scalars(select(Webhook.id)).all()) >= MAX_ENDPOINTS:
-            message = N_("A site can have %(limit)s webhooks. Delete one first.")
-            raise Refusal(409, "too-many-webhooks", message, limit=MAX_ENDPOINTS)
-        session.add(webhook)
+    if course_id is not None:
+        access.enter(session, actor, course_id, "instructor")
+    if token_id not in (None, *_acted_for(session, actor)):
+        message = N_("No active token has the id %(id)s.")
+        raise Refusal(404, "no-such-token", message, id=token_id)
+    if len(session.scalars(select(Webhook.id)).all()) >= MAX_ENDPOINTS:
+        message = N_("A site can have %(limit)s webhooks. Delete one first.")
+        raise Refusal(409, "too-many-webhooks", message, limit=MAX_ENDPOINTS)
+    session.add(webhook)
+    session.flush()
     return webhook
 
 

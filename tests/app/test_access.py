@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cache
 from typing import get_args
 
 import pytest
@@ -159,10 +160,25 @@ def cast(site):
         return Cast(rows_of(session, ours), rows_of(session, theirs), headers)
 
 
+@cache
+def description_at(url):
+    with Client(url) as client:
+        return client.get("/openapi.json").json()
+
+
+def json_for(site, route):
+    """Only the fields that the route has, since it refuses others."""
+    description = description_at(site.url)
+    operation = description["paths"].get(route.path, {}).get(route.method.lower(), {})
+    names = re.findall(r"schemas/(\w+)", str(operation.get("requestBody")))
+    fields = description["components"]["schemas"][names[-1]]["properties"] if names else ()
+    known = BODY | JSON_ONLY | (WORDING if "mistake_id" in route.parameters else {})
+    return {name: value for name, value in known.items() if name in fields}
+
+
 def ask(site, route, ids, headers):
     """The status, and the problem's code if there is one."""
-    wording = WORDING if "mistake_id" in route.parameters else {}
-    body = {"json": BODY | JSON_ONLY | wording} if route.is_api else {"data": BODY}
+    body = {"json": json_for(site, route)} if route.is_api else {"data": BODY}
     body = {} if route.method in ("GET", "HEAD") else body
     path = route.template.format_map({name: ids.get(name, 1) for name in route.parameters})
     with Client(site.url) as client:

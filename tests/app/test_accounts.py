@@ -49,6 +49,12 @@ def test_the_cookie_is_kept_from_scripts_other_sites_and_plain_http(visitor, lea
     assert {"httponly", "samesite=lax", "secure"} <= attributes
 
 
+def test_a_site_that_is_public_over_https_keeps_its_cookie_from_plain_http(tmp_path, grader):
+    public = serving(tmp_path, grader, public_url="https://kata.example.edu")
+    with public as site, site.learner() as learner, site.visitor() as visitor:
+        assert "Secure" in sign_in(visitor, learner.username).headers["Set-Cookie"]
+
+
 def test_signing_out_ends_the_sign_in_for_a_copy_of_the_cookie_too(site, learner):
     with site.visitor(cookies=dict(learner.cookies)) as copy:
         assert is_signed_in(copy)

@@ -20,6 +20,7 @@ from app.models.courses import Course
 from app.models.people import Account, Person
 from app.web.api.scoping import AREAS
 from tests.app.browsing import PHONE, assert_accessible
+from tests.app.classes import Class
 from tests.app.course_rows import rows_of
 from tests.app.sites import ROOT, Client, database_url, serving
 from tests.support import need
@@ -34,6 +35,7 @@ CHECKS = [
 CALLS_NOBODY = {*AREAS, "administration", "tokens", "service"}
 """Other writes, and an LMS's, may take an address or send to one, so they are not fuzzed."""
 EXAMPLES = int(os.environ.get("NDKATA_TEST_FUZZ_EXAMPLES", "6"))
+PLAN = {"title": "Homework", "tasks": [{"exercise": "softmax"}]}
 
 schemathesis.serializer.alias("application/zip", "application/octet-stream")
 
@@ -171,3 +173,36 @@ def test_the_guides_walk_through_goes_from_a_token_to_a_grade(tmp_path, grader):
     link, *rest = done.stdout.replace(":10.0}", ":10}").splitlines()  # As jq 1.6 has it.
     assert link.startswith(f"{site.url}/enter?t=")
     assert rest == shown.splitlines()[1:]
+
+
+def test_every_body_refuses_unknown_fields_and_every_creation_can_be_repeated(description):
+    lax, unrepeatable = set(), []
+    for _, path, operation in operations_in(description):
+        body = json.dumps(operation.get("requestBody", {}))
+        for name in re.findall(r"schemas/(\w+)", body):
+            if description["components"]["schemas"][name].get("additionalProperties") is not False:
+                lax.add(name)
+        if "201" in operation["responses"] and "Idempotency-Key" not in json.dumps(operation):
+            unrepeatable.append(path)
+    assert (lax, unrepeatable) == (set(), [])
+
+
+@pytest.mark.parametrize(
+    ("request_line", "options", "said"),
+    [
+        ("POST /assignments", {"json": PLAN | {"due_date": "2030-03-01T23:59"}}, "body.due_date"),
+        ("POST /assignments", {"json": PLAN | {"due_at": "2030-03-01"}}, "hours and minutes"),
+        ("POST /assignments", {"data": {json.dumps(PLAN): ""}}, "Content-Type"),
+        ("GET /grades", {"params": {"learner_id": "ada"}}, "learner, limit"),
+        ("GET /submissions", {"params": {"cursor": "abc"}}, "cursor"),
+    ],
+)
+def test_an_honest_slip_is_refused_with_its_cause(site, api, request_line, options, said):
+    method, path = request_line.split()
+    answer = api.request(method, Class.at(site).api + path, **options)
+    assert answer.status_code == 422
+    assert said in answer.json()["detail"]
+
+
+def test_the_reference_shows_its_markup_as_markup(visitor):
+    assert "<code>Authorization: Bearer TOKEN</code>" in visitor.get("/docs").text

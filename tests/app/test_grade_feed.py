@@ -75,3 +75,8 @@ def test_a_change_that_commits_after_a_later_one_is_not_passed_over(tmp_path, gr
             mark(api, course, task, quick, 2)
             assert feed.news("learner") == [("quick",)]
         assert feed.news("learner") == [("slow",)]
+
+
+def test_a_cursor_from_beyond_the_end_is_refused_rather_than_followed_in_vain(api):
+    answer = api.get("/api/v1/grades/changes", params={"cursor": 10**9})
+    assert (answer.status_code, answer.json()["code"]) == (422, "unknown-cursor")

@@ -11,7 +11,7 @@ from sqlalchemy import delete, event, select, update
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
-from app import grades, grading
+from app import grades, grading, tokens
 from app.jobs import Context
 from app.models.base import now
 from app.models.grades import Override
@@ -310,3 +310,20 @@ def test_an_administrator_adds_tests_and_resends_in_the_browser(
     button(page, "Delete it with its log and unsent events").click()
     expect(button(page, "Add the webhook")).to_be_visible()
     assert api.get("/api/v1/webhooks").json()["items"] == []
+
+
+def test_an_administrators_token_keeps_an_endpoint_for_a_weaker_one(site, api, receiver):
+    def id_of(client):
+        with site.service.database.read() as session:
+            return tokens.find(session, client.headers["Authorization"].split()[1]).id
+
+    with site.api(scopes=["submissions:write"]) as lms, site.api() as peer:
+        body = {"url": receiver.url, "events": ["submission.graded"], "token_id": id_of(peer)}
+        assert api.post("/api/v1/webhooks", json=body).status_code == 404
+        asked = {"json": body | {"token_id": id_of(lms)}, "headers": {"Idempotency-Key": "k"}}
+        made, again = (api.post("/api/v1/webhooks", **asked).json() for _ in range(2))
+        assert made == again
+        lms.submit(learner="student-42")
+    eventually(lambda: receiver.requests)
+    assert json.loads(receiver.requests[0].body)["data"]["learner"] == "student-42"
+    assert api.delete(f"/api/v1/webhooks/{made['id']}").status_code == 204

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Depends
 from fastapi.routing import APIRoute
 
 from app.web.api.conventions import authenticate
+from app.web.api.parameters import only_known_parameters
 from app.web.api.scoping import scope_of
 from app.web.problems import MEDIA_TYPE, Failure
 from app.web.routers import routers_in
@@ -19,7 +20,7 @@ _BUSY = _FAILURE | {
 
 router = APIRouter(
     prefix="/api/v1",
-    dependencies=[Depends(authenticate)],
+    dependencies=[Depends(authenticate), Depends(only_known_parameters)],
     responses={429: _BUSY, "4XX": _FAILURE, "5XX": _FAILURE},
 )
 for feature in routers_in(__name__):

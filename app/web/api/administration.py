@@ -24,7 +24,7 @@ from app.web.api.conventions import (
     Search,
     YourLearnerId,
 )
-from app.web.api.examples import Shape
+from app.web.api.examples import Asked, Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -35,14 +35,14 @@ router = APIRouter(tags=["administration"], dependencies=[Depends(administrator)
 SEARCH_BATCH = 1000
 
 
-class NewPerson(Shape):
+class NewPerson(Asked):
     username: str = Field(min_length=1, max_length=100, examples=["ayse"])
     name: str = Field("", max_length=100, examples=["Ayşe Işık"])
     is_administrator: bool = False
     may_teach: bool = False
 
 
-class RightsChange(Shape):
+class RightsChange(Asked):
     is_administrator: bool | None = None
     may_teach: bool | None = None
 

@@ -20,7 +20,7 @@ from app.web.api.conventions import (
     Listing,
     Wait,
 )
-from app.web.api.examples import Shape
+from app.web.api.examples import Asked, Shape
 from app.web.api.id_pages import page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -33,13 +33,13 @@ router = APIRouter(prefix="/courses/{course_id}/exercises", tags=["authoring"])
 _ZIP = {"content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
 
 
-class NewExercise(Shape):
+class NewExercise(Asked):
     name: str = Field(max_length=200, examples=["unit-rows"])
     copy_of: str = Field("", max_length=200, description="A bundled slug, or else the template.")
     languages: list[Language] = Field(["en"], min_length=1, description="Of the template.")
 
 
-class DraftChange(Shape):
+class DraftChange(Asked):
     revision: int = Field(ge=1, le=MAX_ID, description="The one you read; 409 if there is a newer.")
     files: dict[str, str | None] = Field(
         description="Text by path. Null removes a file.", examples=[{"starter.py": "x = 1\n"}]

@@ -15,7 +15,7 @@ from app.web.api.conventions import (
     Limit,
     Listing,
 )
-from app.web.api.examples import Shape
+from app.web.api.examples import Asked, Shape
 from app.web.api.id_pages import IdCursor, span
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -88,12 +88,12 @@ class ExerciseBoard(Shape):
     stuck: list[StuckLearner]
 
 
-class MistakeWording(Shape):
+class MistakeWording(Asked):
     title: dict[Language, str] = Field(examples=[{"en": "Not normalised"}])
     explanation: dict[Language, str] = Field(examples=[{"en": "Divide each row by its sum."}])
 
 
-class ExistingMistake(Shape):
+class ExistingMistake(Asked):
     mistake: str = Field(max_length=200, examples=["global-max"])
 
 

@@ -30,6 +30,10 @@ class Listing(BaseModel, Generic[T]):
     next: str | None = Field(description="The `cursor` of the next page, if there is one.")
 
 
+def unknown_cursor() -> Refusal:
+    return Refusal(422, "unknown-cursor", N_("This cursor is not ours. Start again without one."))
+
+
 def authenticate(
     request: Request,
     service: TheService,

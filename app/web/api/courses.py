@@ -15,7 +15,7 @@ from app.web.api.conventions import (
     Limit,
     Listing,
 )
-from app.web.api.examples import Shape
+from app.web.api.examples import Asked, Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -24,14 +24,14 @@ from app.web.links import absolute
 router = APIRouter(prefix="/courses", tags=["courses"])
 
 
-class NewCourse(Shape):
+class NewCourse(Asked):
     title: str = Field(
         min_length=1, max_length=settings.MAX_TITLE_LENGTH, examples=["Machine learning"]
     )
     time_zone: str = Field("UTC", max_length=64, examples=["Europe/Istanbul"])
 
 
-class CourseChange(Shape):
+class CourseChange(Asked):
     title: str | None = Field(None, min_length=1, max_length=settings.MAX_TITLE_LENGTH)
     time_zone: str | None = Field(None, max_length=64, examples=["Europe/Istanbul"])
 

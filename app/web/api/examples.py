@@ -48,3 +48,9 @@ class Shape(BaseModel):
     """The base of every body. A field's own `examples` come first."""
 
     model_config = ConfigDict(from_attributes=True, json_schema_extra=_add_examples)
+
+
+class Asked(Shape):
+    """The base of a request's body. A misspelt limit must not be taken for no limit."""
+
+    model_config = ConfigDict(extra="forbid")

@@ -23,8 +23,9 @@ from app.web.api.conventions import (
     Listing,
     NameFilter,
     YourLearnerId,
+    unknown_cursor,
 )
-from app.web.api.examples import Shape
+from app.web.api.examples import Asked, Shape
 from app.web.api.id_pages import IdCursor, page_of, span
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -61,14 +62,18 @@ class GradeFeed(Listing[ChangedGrade]):
     cursor: str = Field(description="Keep it, and ask from it next time.", examples=["42"])
 
 
-class NewOverride(Shape):
+class Overridden(Shape):
     points: float | None = Field(
         ge=0, allow_inf_nan=False, description="Null lifts the override.", examples=[8.5]
     )
     comment: str = Field("", max_length=overrides.MAX_COMMENT, examples=["Shown in the lab."])
 
 
-class OverrideDetail(NewOverride):
+class NewOverride(Overridden, Asked):
+    pass
+
+
+class OverrideDetail(Overridden):
     made_by: str
     created_at: datetime
 
@@ -88,6 +93,9 @@ def list_changed_grades(
             access.enter(session, actor, course_id, "assistant")
     position = int(cursor or 0)
     rows = grade_feed.since(service.database, position, course_id or caller.course_id, limit + 1)
+    # As after a restore. Whoever went on from there would miss the next changes.
+    if not rows and position > grade_feed.end(service.database):
+        raise unknown_cursor()
     reached = str(rows[:limit][-1][0].position if rows else position)
     return GradeFeed(
         items=[_changed(caller, *row) for row in rows[:limit]],

@@ -8,10 +8,11 @@ from sqlalchemy import Row
 
 from app.access import MAX_ID
 from app.lti import roster, scores
+from app.models.lti import LtiPerson
 from app.models.lti_services import DeliveryState, LtiRosterSync, LtiScore, Reason, SyncState
 from app.web.access import AsAssistant, AsInstructor
 from app.web.api.conventions import CallersLanguage, Limit, Listing
-from app.web.api.examples import Shape
+from app.web.api.examples import Asked, Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.dependencies import TheService
 from app.web.language import translations
@@ -43,6 +44,7 @@ class GradeDelivery(Shape):
     id: int
     task_id: int
     person_id: int
+    lms_user_id: str = Field(description="The `sub` of their launches.", examples=["1042"])
     name: str
     points: float | None = Field(description="Null withdraws a grade.", examples=[8.5])
     maximum: float = Field(examples=[10])
@@ -52,14 +54,14 @@ class GradeDelivery(Shape):
     next_try_at: datetime | None
 
 
-class GradesToResend(Shape):
+class GradesToResend(Asked):
     delivery_id: int | None = Field(
         None, ge=1, le=MAX_ID, description="Leave it out for all that failed.", examples=[1]
     )
 
 
 class GradesResent(Shape):
-    count: int
+    queued: int
 
 
 def _said(reason: Reason | None, language: Language) -> str | None:
@@ -100,12 +102,13 @@ def list_grade_deliveries(
 ) -> Listing[GradeDelivery]:
     """One for each learner and link, with the newest grade that counts."""
 
-    def show(row: Row[LtiScore, str, int, str]) -> GradeDelivery:
-        score, name, task_id, _ = row
+    def show(row: Row[LtiScore, str, int, str, str]) -> GradeDelivery:
+        score, name, task_id, _, sub = row
         return GradeDelivery(
             id=score.id,
             task_id=task_id,
             person_id=score.person_id,
+            lms_user_id=sub,
             name=name,
             points=score.points,
             maximum=score.maximum,
@@ -117,9 +120,11 @@ def list_grade_deliveries(
 
     with service.database.read() as session:
         query = scores.deliveries(scores.context_of(session, inside.course.id), state)
+        query = query.join(LtiPerson, LtiPerson.person_id == LtiScore.person_id)
         query = query.where(LtiScore.id > int(cursor or 0)).order_by(LtiScore.id)
+        rows = query.add_columns(LtiPerson.sub)
         return page_of(
-            lambda size: session.execute(query.limit(size)).all(), limit, lambda r: r[0].id, show
+            lambda size: session.execute(rows.limit(size)).all(), limit, lambda r: r[0].id, show
         )
 
 
@@ -129,7 +134,7 @@ def resend_grades(service: TheService, inside: AsInstructor, body: GradesToResen
     with service.database.write() as session:
         context = scores.context_of(session, inside.course.id)
         count = scores.resend(session, service.dispatcher, context, body.delivery_id)
-    return GradesResent(count=count)
+    return GradesResent(queued=count)
 
 
 @router.post("/roster-sync", tags=["members"], status_code=202)

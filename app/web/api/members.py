@@ -23,7 +23,7 @@ from app.web.api.conventions import (
     Search,
     YourLearnerId,
 )
-from app.web.api.examples import Shape
+from app.web.api.examples import Asked, Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -50,12 +50,12 @@ class MemberDetails(Shape):
         return self.model_dump(include=set(members.DETAILS), exclude_none=True)
 
 
-class NewMember(MemberDetails):
+class NewMember(MemberDetails, Asked):
     learner: LearnerId
     role: Role = "learner"
 
 
-class MemberChange(MemberDetails):
+class MemberChange(MemberDetails, Asked):
     role: Role | None = None
     is_active: bool | None = Field(None, description="True brings back someone who was removed.")
 

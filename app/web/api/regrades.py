@@ -22,7 +22,7 @@ from app.web.api.conventions import (
     Listing,
     Wait,
 )
-from app.web.api.examples import Shape
+from app.web.api.examples import Asked, Shape
 from app.web.api.id_pages import IdCursor, span
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -31,7 +31,7 @@ from grader.report import Report
 router = APIRouter(prefix="/courses/{course_id}/regrades", tags=["regrades"])
 
 
-class NewRegrade(Shape):
+class NewRegrade(Asked):
     exercise: str = Field(min_length=1, max_length=200, pattern=NO_CONTROL_CHARACTERS)
     only_failed: bool = Field(False, description="Only the submissions that we failed to grade.")
 

@@ -16,7 +16,7 @@ from app.web.api.conventions import (
     Caller,
     LearnerId,
 )
-from app.web.api.examples import Shape
+from app.web.api.examples import Asked, Shape
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
 from app.web.links import absolute
@@ -24,7 +24,7 @@ from app.web.links import absolute
 router = APIRouter(tags=["sign-in"], dependencies=[Depends(identified)])
 
 
-class NewSignInLink(Shape):
+class NewSignInLink(Asked):
     learner: LearnerId
     exercise: str = Field(min_length=1, max_length=200, description="A slug.")
     task_id: int | None = Field(None, ge=1, le=MAX_ID, description="By default, the earliest due.")

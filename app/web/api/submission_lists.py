@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from app import submissions, token_reach, tokens
 from app.assignments import clock
 from app.board import feedback
+from app.errors import Refusal
 from app.gradebook import grid
 from app.models.assignments import Task
 from app.models.exercises import ExerciseEntry, ExerciseVersion
@@ -28,6 +29,7 @@ from app.web.api.conventions import (
     Listing,
     NameFilter,
     YourLearnerId,
+    unknown_cursor,
 )
 from app.web.api.examples import Shape
 from app.web.api.id_pages import page_of
@@ -75,7 +77,10 @@ class Filters:
         query = query.join_from(ExerciseVersion, ExerciseEntry).where(reach, *self._conditions())
         order = Submission.created_at, Submission.id
         if self.cursor:
-            last = submissions.find(session, self.cursor, reach)
+            try:
+                last = submissions.find(session, self.cursor, reach)
+            except Refusal:
+                raise unknown_cursor() from None
             query = query.where(tuple_(*order) < (last.created_at, last.id))
         query = query.order_by(*(column.desc() for column in order))
         return page_of(

@@ -13,7 +13,7 @@ from app.models.submissions import Submission
 from app.models.tokens import ApiToken
 from app.web.access import identified
 from app.web.api.conventions import MAX_WAIT_SECONDS, Caller, CallersLanguage, LearnerId, Wait
-from app.web.api.examples import Shape
+from app.web.api.examples import Asked
 from app.web.api.retries import Once
 from app.web.api.submission_lists import STORED, SubmissionSummary
 from app.web.dependencies import TheService
@@ -35,7 +35,7 @@ Until = Annotated[
 ]
 
 
-class NewSubmission(Shape):
+class NewSubmission(Asked):
     exercise: str = Field(min_length=1, max_length=200, description="A slug.")
     # Any constraint makes pydantic refuse a lone surrogate, which nothing further on can encode.
     code: str = Field(min_length=0, description="Python source, at most 128 KiB in UTF-8.")

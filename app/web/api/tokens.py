@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Depends
-from pydantic import AwareDatetime, ConfigDict, Field
+from pydantic import AwareDatetime, Field
 from sqlalchemy.orm import Session
 
 from app import tokens
@@ -19,7 +19,7 @@ from app.web.api.conventions import (
     Limit,
     Listing,
 )
-from app.web.api.examples import Shape
+from app.web.api.examples import Asked, Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -29,9 +29,7 @@ router = APIRouter(prefix="/tokens", tags=["tokens"], dependencies=[Depends(admi
 TokenName = Annotated[str, Field(min_length=1, max_length=100, examples=["my-lms"])]
 
 
-class NewToken(Shape):
-    model_config = ConfigDict(extra="forbid")  # A misspelt limit must not give a token with none.
-
+class NewToken(Asked):
     name: TokenName
     scopes: list[Scope] | None = Field(
         None,
@@ -46,7 +44,7 @@ class NewToken(Shape):
     expires_at: AwareDatetime | None = Field(None, description="By default, when yours does.")
 
 
-class Rotation(Shape):
+class Rotation(Asked):
     expires_at: AwareDatetime | None = Field(None, description="By default it stays as it is.")
 
 

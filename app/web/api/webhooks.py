@@ -4,13 +4,16 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+from sqlalchemy.orm import Session
 
 from app.access import MAX_ID
 from app.models.webhooks import Delivery, DeliveryState, EventType, Webhook
 from app.web.access import Administrator, RowId
 from app.web.api.conventions import Limit, Listing
+from app.web.api.examples import Asked, Shape
 from app.web.api.id_pages import IdCursor, page_of
+from app.web.api.retries import Once
 from app.web.dependencies import TheService
 from app.webhooks import endpoints, log, messages
 
@@ -22,21 +25,25 @@ Events = Annotated[
 ]
 
 
-class NewWebhook(BaseModel):
+class NewWebhook(Asked):
     url: Url
     events: Events = ["submission.graded", "grade.changed"]
     course_id: int | None = Field(None, ge=1, le=MAX_ID, description="Null for the whole site.")
+    token_id: int | None = Field(
+        None,
+        ge=1,
+        le=MAX_ID,
+        description="By default yours. Or else one without the scope `admin`.",
+    )
 
 
-class WebhookChange(BaseModel):
+class WebhookChange(Asked):
     url: Url | None = None
     events: Events | None = None
     is_paused: bool | None = Field(None, description="Events wait while it is paused.")
 
 
-class WebhookDetail(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
-
+class WebhookDetail(Shape):
     id: int
     url: str
     events: list[EventType]
@@ -51,12 +58,12 @@ class WebhookWithSecret(WebhookDetail):
     secret: str = Field(description="It cannot be shown again.")
 
 
-class WebhookTrial(BaseModel):
+class WebhookTrial(Shape):
     delivered: bool
     error: str | None
 
 
-class WebhookDelivery(BaseModel):
+class WebhookDelivery(Shape):
     id: int
     message_id: str = Field(description="The `webhook-id` header, the same on every try.")
     state: DeliveryState
@@ -67,7 +74,7 @@ class WebhookDelivery(BaseModel):
     payload: dict[str, Any]
 
 
-class Resent(BaseModel):
+class Resent(Shape):
     queued: int
 
 
@@ -75,9 +82,9 @@ class Resent(BaseModel):
 def list_webhooks(
     service: TheService, actor: Administrator, cursor: IdCursor = "", limit: Limit = 50
 ) -> Listing[WebhookDetail]:
-    """This token's endpoints and those of no token, oldest first."""
-    query = endpoints.visible_to(actor).where(Webhook.id > int(cursor or 0))
+    """All but those of other tokens with the scope `admin`, oldest first."""
     with service.database.read() as session:
+        query = endpoints.visible_to(session, actor).where(Webhook.id > int(cursor or 0))
         return page_of(
             lambda size: session.scalars(query.limit(size)).all(),
             limit,
@@ -88,11 +95,18 @@ def list_webhooks(
 
 @router.post("/webhooks", status_code=201)
 def create_webhook(
-    service: TheService, actor: Administrator, body: NewWebhook
+    service: TheService, actor: Administrator, once: Once, body: NewWebhook
 ) -> WebhookWithSecret:
-    """Its events carry this token's `learner` ids, and stop when this token does."""
-    made = endpoints.create(service, actor, body.url, body.events, body.course_id, actor.token_id)
-    return WebhookWithSecret.model_validate(made)
+    """Its events carry its token's `learner` ids, and stop when that token does."""
+    terms = body.url, body.events, body.course_id, body.token_id or actor.token_id
+
+    def store(session: Session) -> WebhookWithSecret:
+        id = once(
+            session, body, lambda: endpoints.create(session, service.settings, actor, *terms).id
+        )
+        return WebhookWithSecret.model_validate(endpoints.find(session, actor, int(id)))
+
+    return service.database.write_racing(store)
 
 
 @router.get("/webhooks/{webhook_id}")

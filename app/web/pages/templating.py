@@ -34,7 +34,8 @@ def environment(language: Language) -> Environment:
         pick=partial(pick, language=language),
         percent=partial(percent, language=language),
         markdown=lambda text: Markup(markup.render(text)),
-        inline_markdown=lambda text: Markup(markup.render_inline(text)),
+        # A translation arrives as Markup, which would escape the tags that are added to it.
+        inline_markdown=lambda text: Markup(markup.render_inline(str(text))),
         around_figures=markup.around_figures,
         lay_out=partial(lay_out, language=language),
         python=lambda code: Markup(markup.highlight(code)),

@@ -55,6 +55,7 @@ def test_a_worse_attempt_after_a_better_one_leaves_the_lms_the_grade_that_counts
 
     change_assignment(linked, counts="last")
     [delivery] = linked.settled()
+    assert delivery["lms_user_id"] == ada.sub
     assert linked.link.grade(ada) == pytest.approx(delivery["points"] * 10)
     assert linked.link.grade(ada) < 100
     assert linked.link.columns[0].marks[ada.sub].attempts == 1
@@ -178,7 +179,7 @@ def test_a_later_grade_in_the_lms_stands_until_an_instructor_replaces_it(linked)
     [delivery] = linked.settled()
     assert (delivery["state"], linked.link.grade(ada)) == ("superseded", 90)
 
-    assert linked.resend(delivery_id=delivery["id"]).json() == {"count": 1}
+    assert linked.resend(delivery_id=delivery["id"]).json() == {"queued": 1}
     assert linked.settled()[0]["state"] == "delivered"
     assert linked.link.grade(ada) == 50
 

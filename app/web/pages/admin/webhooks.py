@@ -42,7 +42,10 @@ def add_webhook(
     token_id: ChosenId = None,
 ) -> Response:
     try:
-        webhook = endpoints.create(service, actor, url, events, course_id, token_id)
+        with service.database.write() as session:
+            webhook = endpoints.create(
+                session, service.settings, actor, url, events, course_id, token_id
+            )
     except Refusal as refusal:
         form = {"url": url, "events": events, "course_id": course_id, "token_id": token_id}
         return _all(service, page, actor, form, refusal)
@@ -127,7 +130,7 @@ def _all(
     service: Service, page: Page, actor: Actor, form: object, refusal: Refusal | None = None
 ) -> Response:
     with service.database.read() as session:
-        webhooks = session.scalars(endpoints.visible_to(actor)).all()
+        webhooks = session.scalars(endpoints.visible_to(session, actor)).all()
     return page.render(
         "admin/webhooks.html", refusal, webhooks=webhooks, form=form, **_names(service)
     )

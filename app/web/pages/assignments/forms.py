@@ -40,11 +40,9 @@ TheForm = Annotated[Typed, Depends(_typed)]
 
 def read(model: type[Model], form: Typed, **overrides: object) -> Model:
     """An empty field takes its default. Raises Refusal."""
-    # A date alone would be read as the start of that day, which is seldom what is meant.
-    if any(form.get(name) and ":" not in form[name] for name in _TIMES):
-        raise Refusal(422, "invalid-form", _TIME)
+    filled = {name: text for name, text in form.items() if text}
     try:
-        return model.model_validate({name: text for name, text in form.items() if text} | overrides)
+        return model.model_validate(filled | overrides, extra="ignore")
     except ValidationError as error:
         other = N_("Something in the form or the address is not valid. Go back and try again.")
         message = _MESSAGES.get(str(error.errors()[0]["loc"][-1]), other)
