@@ -24,6 +24,8 @@ x-ndkata: &ndkata
     NDKATA_DATABASE_URL: postgresql://ndkata@postgres/ndkata
     NDKATA_DATABASE_PASSWORD_FILE: /secrets/database-password
     NDKATA_SANDBOX: docker
+    # A proxy on this host arrives from the gateway of Docker's network, whose address varies.
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12}
     NDKATA_SANDBOX_BASE_IMAGE: &python ${NDKATA_PYTHON_IMAGE:-python:3.13-slim}
   depends_on:
     postgres: { condition: service_healthy }
@@ -52,7 +54,7 @@ services:
     <<: *confined
     image: ${NDKATA_POSTGRES_IMAGE:-postgres:17}
     user: postgres
-    # A web process or a worker may hold 25 connections.
+    # A web process or a worker may hold 28 connections.
     command: [postgres, -c, max_connections=300]
     shm_size: 256m
     environment:
@@ -72,7 +74,6 @@ services:
 
   web:
     <<: *ndkata
-    pull_policy: build
     build:
       context: .
       network: ${NDKATA_BUILD_NETWORK:-default}
@@ -95,6 +96,8 @@ services:
 
   worker:
     <<: *ndkata
+    deploy:
+      replicas: ${NDKATA_WORKERS:-1}
     volumes:
       - secrets:/secrets:ro
       - type: bind

@@ -13,7 +13,13 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, OperationalError
+from sqlalchemy.exc import (
+    ArgumentError,
+    DBAPIError,
+    IntegrityError,
+    OperationalError,
+    ProgrammingError,
+)
 from sqlalchemy.orm import Session
 
 import migrations
@@ -41,7 +47,7 @@ class Database:
             options = {
                 "pool_pre_ping": True,
                 "pool_size": 10,
-                "connect_args": {"connect_timeout": 5},
+                "connect_args": {"connect_timeout": 5, "client_encoding": "utf8"},
             }
         self.engine = create_engine(url, hide_parameters=True, **options)
         self._writer = self.engine.execution_options(writes=True)
@@ -111,17 +117,16 @@ def open_database(settings: Settings, *, migrate: bool = True) -> Iterator[Datab
     except (ArgumentError, ImportError, ValueError) as error:
         raise OperatorError(f"NDKATA_DATABASE_URL: {error}") from error
     try:
+        _check_encoding(database)
         if migrate:
             database.migrate()
-        else:
-            database.engine.connect().close()
     except DBAPIError as error:
         raise OperatorError(f"Cannot open the database {database}: {_cause(error)}") from error
     except CommandError as error:
         raise OperatorError(f"The database is from a newer ndkata. {error}") from error
     try:
         yield database
-    except OperationalError as error:  # A full disk, say.
+    except (OperationalError, ProgrammingError) as error:  # A full disk, or a missing right.
         raise OperatorError(f"The database {database} failed: {_cause(error)}") from error
     finally:
         database.close()
@@ -131,6 +136,18 @@ def alembic_config(connection: Connection) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", migrations.__path__[0].replace("%", "%%"))
     return config
+
+
+def _check_encoding(database: Database) -> None:
+    with database.engine.connect() as connection:
+        if not database.is_shared:
+            return
+        encoding = connection.scalar(select(func.current_setting("server_encoding")))
+    if encoding != "UTF8":
+        raise OperatorError(
+            f"The database {database} is in {encoding}, which cannot hold every learner's text. "
+            "Create it with ENCODING 'UTF8'."
+        )
 
 
 def _cause(error: DBAPIError) -> str:

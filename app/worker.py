@@ -130,6 +130,7 @@ class Worker:
             for stalled in await jobs.get_stalled_jobs(seconds_since_heartbeat=STALLED_SECONDS):
                 with suppress(procrastinate.exceptions.ConnectorException):  # Another was quicker.
                     await jobs.retry_job(stalled)
+                    log.warning("A worker has gone silent, so job %s is queued again", stalled.id)
             if beat % BEATS_BETWEEN_SEARCHES == 0:
                 await asyncio.to_thread(self._find_lost_work)
             self._show_life()

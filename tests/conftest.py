@@ -30,6 +30,8 @@ ONE_DATABASE = tuple(
 )
 # Few tests and long waits: started last, they would leave the other processes idle.
 FIRST = ("tests/test_compose.py", "tests/failures", "tests/test_install.py")
+# These need no browser, which would drop its requests while Compose changes the host's network.
+NEXT = ("tests/exercises", "tests/grader", "tests/sandbox", "tests/app/test_access.py")
 
 
 @cache
@@ -59,7 +61,7 @@ def pytest_configure():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: not item.nodeid.startswith(FIRST))
+    items.sort(key=lambda item: [not item.nodeid.startswith(g) for g in (FIRST, NEXT)])
     for item in items:
         if "browser" in item.fixturenames or item.nodeid.startswith(ONE_DATABASE):
             item.add_marker("one_database")

@@ -1,5 +1,6 @@
 """The real docker-compose.yml and Dockerfile, on stand-ins for the official base images."""
 
+import gzip
 import json
 import os
 import re
@@ -115,6 +116,18 @@ def test_the_password_is_made_once_and_shown_nowhere(stack):
     assert stack.compose(*read) == password
     assert len(password) == 64
     assert password not in stack.compose("logs") + json.dumps(stack.containers("web"))
+
+
+def test_a_proxy_on_the_host_is_believed(stack):
+    with stack.client() as proxy:
+        answer = proxy.get("/admin/", headers={"X-Forwarded-Proto": "https"})
+    assert answer.headers["Location"].startswith("https://")
+
+
+def test_a_backup_through_standard_output_is_whole(stack):
+    command = "docker-compose", "run", "--rm", "-T", "web", "ndkata", "backup", "-"
+    done = subprocess.run(command, cwd=ROOT, env=stack.environment, capture_output=True, check=True)
+    assert json.loads(gzip.decompress(done.stdout).splitlines()[-1])["rows"] > 0
 
 
 def test_by_default_only_this_host_can_connect(stack):

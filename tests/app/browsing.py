@@ -11,6 +11,7 @@ from tests.support import need
 expect.set_options(timeout=30_000)
 
 PHONE = {"width": 390, "height": 800}
+SERVER_GONE = "ERR_CONNECTION_REFUSED"  # A page may outlive a test's own server.
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,7 @@ def new_page(browser):
         contexts.append(context)
 
         def complain(text):
-            if not any(part in text for part in expected):
+            if not any(part in text for part in (*expected, SERVER_GONE)):
                 complaints.append(text)
 
         context.on(
@@ -51,7 +52,7 @@ def new_page(browser):
     yield open_page
     for context in contexts:
         context.close()
-    assert complaints == []
+    assert not complaints, complaints
 
 
 def assert_accessible(page):

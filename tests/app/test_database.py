@@ -1,10 +1,11 @@
 import stat
 from datetime import UTC, datetime, timedelta, timezone
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import select, text
+from sqlalchemy import make_url, select, text
 
 from app.backups.tables import is_ours
 from app.database import open_database
@@ -56,3 +57,20 @@ def test_a_database_from_a_newer_release_is_left_alone(settings):
         session.execute(text("UPDATE alembic_version SET version_num = 'future'"))
     with pytest.raises(OperatorError, match="newer ndkata"), open_database(settings):
         pass
+
+
+@pytest.mark.parametrize(
+    ("how", "said"), [("ENCODING 'SQL_ASCII'", "ENCODING 'UTF8'"), ("", "permission denied")]
+)
+def test_a_badly_made_postgresql_database_is_explained(tmp_path, how, said):
+    url = make_url(postgres_url(tmp_path))
+    name = f"{url.database}_bad"
+    with psycopg.connect(str(url), autocommit=True) as connection:
+        connection.execute(f"CREATE ROLE {name} LOGIN")
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE template0 LOCALE 'C' {how}")
+    settings = Settings(database_url=str(url.set(username=name, database=name)))
+    with (
+        pytest.raises(OperatorError, match=said),
+        open_database(settings, migrate=False) as database,
+    ):
+        database.migrate()

@@ -155,13 +155,11 @@ def test_a_sandbox_that_cannot_start_slots_is_found_out_while_idle(grader, monke
 def test_a_password_file_reaches_every_kind_of_connection(tmp_path):
     password, file = "ş p+a@s/s'%20", tmp_path / "password"
     file.write_text(f"{password}\n", "utf-8")
-    settings = Settings(database_url="postgresql://u@127.0.0.1/d", database_password_file=file)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("app.database.Database.migrate", lambda self: None)  # So nothing connects.
-        with open_database(settings) as database:
-            assert database.engine.url.password == password
-            assert psycopg.conninfo.conninfo_to_dict(conninfo(database))["password"] == password
-            assert "p+a" not in str(database)
+    settings = Settings(database_url=postgres_url(tmp_path), database_password_file=file)
+    with open_database(settings, migrate=False) as database:
+        assert database.engine.url.password == password
+        assert psycopg.conninfo.conninfo_to_dict(conninfo(database))["password"] == password
+        assert "p+a" not in str(database)
 
 
 def test_the_log_holds_no_code_and_no_secret(tmp_path, grader, caplog):
@@ -171,7 +169,8 @@ def test_the_log_holds_no_code_and_no_secret(tmp_path, grader, caplog):
     exercises = [SOFTMAX, Exercise.from_files("broken", {**SOFTMAX.files, "checks.py": broken})]
     with serving(tmp_path, grader, exercises) as site, site.api() as api:
         site.grader.faults = [KeyError("learners-value")]
-        assert api.submit(f"{RIGHT}# learners-code", t="query-secret").json()["report"]["passed"]
+        assert api.submit(f"{RIGHT}# learners-code").json()["report"]["passed"]
+        api.get("/api/v1/exercises", params={"t": "query-secret"})
         body = {"exercise": "broken", "code": RIGHT, "learner": "ada"}
         api.post("/api/v1/submissions?wait=60", json=body)
         api.get("/api/v1/submissions/path-secret")
@@ -230,10 +229,10 @@ def test_the_status_page_shows_the_queue_and_our_faults(tmp_path, grader, new_pa
                 api.submit(learner=learner, wait=0)
             page = new_page(site, administrator, viewport={"width": 390, "height": 800})
             page.goto("/admin/status")
-    assert [page.inner_text(part) for part in ("#workers", "#backlog")] == ["1", "5"]
-    assert page.is_visible("#oldest")
-    assert page.inner_text(".our-faults pre") == "checks.py: <b>it broke</b>"
-    assert_accessible(page)
+        assert [page.inner_text(part) for part in ("#workers", "#backlog")] == ["1", "5"]
+        assert page.is_visible("#oldest")
+        assert page.inner_text(".our-faults pre") == "checks.py: <b>it broke</b>"
+        assert_accessible(page)
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
