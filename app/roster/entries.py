@@ -16,6 +16,7 @@ Outcome = Literal["added", "updated", "unchanged", "removed", "error"]
 _BLANKS = {"", "-", "n/a", "#n/a", "#yok", "null"}
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+|\d[.,]\d+E\d+", re.IGNORECASE)
 _WHOLE = re.compile(r"(\d+)[.,]00?")  # An id that went through a column of decimals.
+_TOTAL = re.compile(r"\s*(grand |genel )?(total|toplam)\b[^@]*", re.IGNORECASE)
 _CANVAS_TEST_STUDENT = {"Test Student", "Test Öğrencisi"}
 
 
@@ -102,7 +103,8 @@ def _check(entry: Entry, header: list[str]) -> None:
     members.check(details)
     # A lone remark, such as "Total: 30", lands in whichever column comes first.
     is_remark = set(details) == {"student_id"} and not re.fullmatch(r"\S*\d\S*", entry.learner)
-    if is_remark or not any(key in details for key in members.KEYS):
+    is_total = _TOTAL.fullmatch(" ".join(entry.row.cells))
+    if is_remark or is_total or not any(key in details for key in members.KEYS):
         raise Refusal(422, "no-id", N_("This row has no student id, login or e-mail address."))
     for key in members.KEYS:
         if _ROUNDED.fullmatch(details.get(key, "")):

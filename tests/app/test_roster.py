@@ -145,3 +145,10 @@ def test_a_roster_may_pass_the_usual_body_limit_and_is_compared_in_a_few_queries
     finally:
         event.remove(site.service.database.engine, "before_cursor_execute", note)
     assert len([text for text in statements if "members" in text or "people" in text]) < 10
+
+
+@pytest.mark.parametrize("footer", ["Total,,843,,", "GENEL TOPLAM:,,2,,"])
+def test_a_row_of_totals_is_nobody(site, api, footer):
+    content = f"{MOODLE}Total,Kaya,00423,total@example.edu,\n{footer}\n"
+    report = api.post(f"{Class.at(site).api}/roster", content=content.encode()).json()
+    assert (report["added"], [error["code"] for error in report["errors"]]) == (3, ["no-id"])
