@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from functools import cache
@@ -19,12 +20,17 @@ ONE_DATABASE = tuple(
     f"tests/app/test_{name}"
     for name in (
         "accounts.py::test_the_newest_setup_link",
+        "backups.py",
         "charts.py",
         "commands.py",
         "database.py",
         "demo.py",
         "dispatcher.py",
         "grade_command.py",
+        "operations.py::test_a_full_disk",
+        "operations.py::test_a_web_process",
+        "operations.py::test_on_postgresql",
+        "operations.py::test_serve",
         "outbound.py",
     )
 )
@@ -65,6 +71,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames or item.nodeid.startswith(ONE_DATABASE):
             item.add_marker("one_database")
+    gc.freeze()  # Spares every later collection the walk over all that the tests import.
 
 
 @pytest.fixture(scope="session", params=["kernel", "docker"])

@@ -17,8 +17,9 @@ import psycopg
 from sqlalchemy import make_url
 
 from app import tokens
-from app.accounts import register, sign_ins
+from app.accounts import passwords, register, sign_ins
 from app.database import open_database
+from app.models.people import Account, Person
 from app.service import Service, open_service
 from app.settings import Settings
 from app.web.pages.page import SIGN_IN_COOKIE
@@ -63,6 +64,16 @@ def softmax(logits):
     return powers / powers.sum(axis=1, keepdims=True)
 """
 GLOBAL_MAX = RIGHT.replace("max(axis=1, keepdims=True)", "max()")
+
+
+_hash_once = cache(passwords.hash_new)
+
+
+def new_account(name, is_administrator=False):
+    """With `PASSWORD`. Hashing it for each of them would be much of the tests' time."""
+    names = {"username": name, "folded_username": register.fold(name)}
+    rest = {"password_hash": _hash_once(PASSWORD), "is_administrator": is_administrator}
+    return Account(person=Person(name=name), **names, **rest)
 
 
 class Saboteur:
@@ -152,7 +163,7 @@ class Site:
 
     def learner(self):
         """A signed-in visitor with an account of their own."""
-        account = register.draft(f"learner-{secrets.token_hex(4)}", PASSWORD)
+        account = new_account(f"learner-{secrets.token_hex(4)}")
         with self.service.database.write() as session:
             register.add(session, account)
             secret = sign_ins.start(session, account.person_id)

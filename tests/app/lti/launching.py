@@ -11,15 +11,14 @@ import pytest
 from app.accounts import register, sign_ins
 from app.web.pages.page import SIGN_IN_COOKIE
 from tests.app.lti.platform import running
-from tests.app.sites import PASSWORD
+from tests.app.sites import new_account
 
 SOFTMAX = {"exercise": "softmax"}
 FRAMED = {"Sec-Fetch-Dest": "iframe"}
 
 
 def administrator(site):
-    account = register.draft(f"admin-{secrets.token_hex(4)}", PASSWORD)
-    account.is_administrator = True
+    account = new_account(f"admin-{secrets.token_hex(4)}", is_administrator=True)
     with site.service.database.write() as session:
         register.add(session, account)
         secret = sign_ins.start(session, account.person_id)
