@@ -44,9 +44,14 @@ def test_an_instructor_writes_mends_and_publishes_an_exercise(site, course, inst
     page.goto(f"{course.pages}/exercises")
     assert_accessible(page)
     page.get_by_label("Short name").fill("Centred rows")
+    slow_script = []
+    page.route("**/authoring.js*", lambda route: slow_script.append(route), times=1)
     button(page, "Start writing").click()
     page.get_by_label("Exercise title").fill('Rows, "centred"')
     page.get_by_label("What to do").fill("Subtract $\\bar{x}$ from **each** row.")
+    while not slow_script:
+        page.wait_for_timeout(20)
+    slow_script[0].continue_()
     expect(page.locator("#statement .preview strong")).to_have_text("each")
     page.get_by_label("A new hint").fill("Think of \\ and ı.")
     page.get_by_label("Title of a new mistake").fill("Adds the mean")

@@ -49,6 +49,11 @@ form.addEventListener("submit", async (event) => {
   if (isReachable) form.requestSubmit(event.submitter);
 });
 form.addEventListener("input", changed);
+// On a slow connection, typing may have begun before this script arrived.
+for (const box of form.querySelectorAll("textarea, input")) {
+  if (!["text", "textarea"].includes(box.type) || box.value === box.defaultValue) continue;
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+}
 addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
 addEventListener("keydown", (event) => {
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
