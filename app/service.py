@@ -52,8 +52,21 @@ class Service:
         version = version or self.catalogue.current(
             session, slug, actor_with_id(session, person_id)
         )
+        return self.accept(session, person_id, version, code, key, received_at or now(), task_id)
+
+    def accept(
+        self,
+        session: Session,
+        person_id: int,
+        version: Version,
+        code: str,
+        key: str,
+        received_at: datetime,
+        task_id: int | None,
+    ) -> str:
+        """`submit`, for a caller that has found the version by rules of its own."""
         id, waiting = submissions.accept(
-            session, person_id, version, code, key, received_at or now(), task_id
+            session, person_id, version, code, key, received_at, task_id
         )
         # Everyone's first waiting submission goes before anyone's second.
         self.dispatcher.enqueue(session, grade, id, rank=waiting)

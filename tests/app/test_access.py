@@ -12,19 +12,18 @@ from fastapi.routing import iter_route_contexts
 
 from app import scopes, tokens
 from app.access import Standing
-from app.accounts import register, sign_ins
+from app.accounts import sign_ins
 from app.models.base import now
 from app.models.courses import Course, Member
-from app.models.people import Account, Person
+from app.models.people import Person
 from app.web import access
 from app.web.api.scoping import scope_of
 from app.web.application import create_application
 from app.web.pages.page import SIGN_IN_COOKIE
 from tests.app.course_rows import BODY, JSON_ONLY, WORDING, rows_of
-from tests.app.sites import PASSWORD, Client, serving
+from tests.app.sites import Client, new_account, serving
 
 NOT_HANDLERS = {"/openapi.json", "/static/{path}"}
-HASH = register.draft("anyone", PASSWORD).password_hash
 READS_NO_ROW = {"/courses/{course_id}/exercises/{slug}/preview"}
 STANDINGS = get_args(Standing)
 ROLES = ("visitor", "outsider", "former instructor", "other staff", *STANDINGS)
@@ -142,13 +141,9 @@ def cast(site):
         session.flush()
         headers = {"visitor": {}}
         for role, person in people.items():
-            names = dict.fromkeys(("username", "folded_username"), f"person-{person.id}")
-            is_administrator = role == "administrator"
-            session.add(
-                Account(
-                    person=person, **names, password_hash=HASH, is_administrator=is_administrator
-                )
-            )
+            account = new_account(f"person-{person.id}", is_administrator=role == "administrator")
+            account.person = person
+            session.add(account)
             headers[role] = {"Cookie": f"{SIGN_IN_COOKIE}={sign_ins.start(session, person.id)}"}
         headers["token"] = {"Authorization": f"Bearer {tokens.create(session, 'test')}"}
         for course, role, details in [

@@ -27,11 +27,11 @@ from grader.exercise import Exercise
 from sandbox.pool import open_sandbox
 from tests.app.browsing import assert_accessible
 from tests.app.sites import (
-    PASSWORD,
     RIGHT,
     SOFTMAX,
     Client,
     eventually,
+    new_account,
     postgres_url,
     printed_address,
     serving,
@@ -218,7 +218,7 @@ def test_metrics_count_gradings_and_routes_for_an_administrators_token_alone(sit
 
 def test_the_status_page_shows_the_queue_and_our_faults(tmp_path, grader, new_page):
     with serving(tmp_path, grader) as site, site.api() as api:
-        account = register.draft("root", PASSWORD, is_administrator=True)
+        account = new_account("root", is_administrator=True)
         with site.service.database.write() as session:
             register.add(session, account)
             cookies = {SIGN_IN_COOKIE: sign_ins.start(session, account.person_id)}

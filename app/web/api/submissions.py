@@ -6,9 +6,8 @@ from fastapi import APIRouter, Depends, Query, Response
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from app import submissions, token_reach, tokens
+from app import token_reach, tokens
 from app.access import MAX_ID
-from app.grading import grade
 from app.models.submissions import Submission
 from app.models.tokens import ApiToken
 from app.web.access import identified
@@ -73,11 +72,7 @@ async def create_submission(
             task_id = token_reach.task(
                 session, caller, learner.id, body.exercise, received_at, body.task_id
             )
-            id, waiting = submissions.accept(
-                session, learner.id, version, body.code, "", received_at, task_id
-            )
-            service.dispatcher.enqueue(session, grade, id, rank=waiting)
-            return id
+            return service.accept(session, learner.id, version, body.code, "", received_at, task_id)
 
         return once(session, body, create)
 
