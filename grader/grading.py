@@ -54,13 +54,13 @@ class Grader:
         ceiling: Ceiling | None = None,
         progress: Callable[[str], None] = log.info,
     ) -> None:
-        self._ceiling = ceiling or Ceiling()
+        self.ceiling = ceiling or Ceiling()
         self.sandbox = open_sandbox(
             backend,
             modules=["grader.kit", "grader.plots", "grader.inside"],
             slots=slots,
             base_image=base_image,
-            memory_mib=self._ceiling.memory_mib,
+            memory_mib=self.ceiling.memory_mib,
             progress=progress,
         )
         self.backend = self.sandbox.backend
@@ -143,7 +143,7 @@ class Grader:
             return kind.our_fault(str(fault))
 
     def _limits(self, exercise: Exercise) -> Limits:
-        asked, most = exercise.manifest.limits, self._ceiling
+        asked, most = exercise.manifest.limits, self.ceiling
         return Limits.model_construct(
             cpu_seconds=min(asked.cpu_seconds, most.cpu_seconds),
             memory_mib=min(asked.memory_mib, most.memory_mib),
