@@ -1,7 +1,7 @@
 import pytest
 
 from app.drawing import draw_pages
-from app.grading import grade
+from app.jobs import all_jobs
 from tests.app.browsing import browser, new_page  # noqa: F401
 from tests.app.sites import ILLUSTRATED, eventually, serving
 
@@ -16,7 +16,10 @@ def shared_site(grader, tmp_path_factory):
 def site(shared_site):
     """One server for many tests. Each has its own token or account, and an empty queue."""
     yield shared_site
-    eventually(lambda: not shared_site.pending(grade))
+    # A job or a fault that is left over would meet the next test's faults or jobs.
+    sandboxed = [job for job in all_jobs().values() if job.lane != "network"]
+    eventually(lambda: not any(map(shared_site.pending, sandboxed)))
+    shared_site.grader.faults.clear()
 
 
 @pytest.fixture(scope="session")

@@ -162,9 +162,9 @@ def test_a_password_file_reaches_every_kind_of_connection(tmp_path):
         assert "p+a" not in str(database)
 
 
-def test_the_log_holds_no_code_and_no_secret(tmp_path, grader, caplog):
+def test_the_log_holds_no_code_and_no_secret(tmp_path, grader, caplog, monkeypatch):
     caplog.set_level(logging.INFO, "app")
-    caplog.handler.setFormatter(logs.Formatter(readable=False))
+    monkeypatch.setattr(caplog.handler, "formatter", logs.Formatter(readable=False))
     broken = SOFTMAX.files["checks.py"] + "\nraise ValueError('hidden-input')\n"
     exercises = [SOFTMAX, Exercise.from_files("broken", {**SOFTMAX.files, "checks.py": broken})]
     with serving(tmp_path, grader, exercises) as site, site.api() as api:
