@@ -5,7 +5,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import ClassVar, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from grader.layout import ignored_files, is_clutter, is_read, names_in
 from grader.manifest import SLUG_PATTERN, Group, Manifest
 from grader.model import Model
 from grader.text import LANGUAGES, Text, decode
@@ -51,6 +52,8 @@ class Exercise:
     lesson: Text
     explanation: Text
     mistakes: dict[str, KnownMistake]
+    unread: tuple[str, ...] = field(default=(), compare=False)
+    """The other files of the folder that it came from, which are no part of the version."""
 
     @property
     def starter(self) -> str:
@@ -115,26 +118,24 @@ class Exercise:
 
     @classmethod
     def from_folder(cls, folder: Path) -> "Exercise":
+        names = list(names_in(folder))
+        unread = tuple(name for name in names if not is_read(name))
         files = {}
-        for path in sorted([*folder.glob("*"), *folder.glob("*/*")]):
-            name = path.relative_to(folder).as_posix()
-            if belongs(name):
-                try:
-                    files[name] = decode(path.read_bytes())
-                except (OSError, ValueError) as error:
-                    raise ExerciseError(f"{name}: {error}") from error
-        return cls.from_files(folder.resolve().name, files)
+        for name in filter(is_read, names):
+            try:
+                files[name] = decode((folder / name).read_bytes())
+            except (OSError, ValueError) as error:
+                raise ExerciseError(f"{name}: {error}") from error
+        try:
+            return replace(cls.from_files(folder.resolve().name, files), unread=unread)
+        except ExerciseError as error:
+            # A file that is missing may be there under another name, such as checks.py.txt.
+            raise ExerciseError("\n".join([str(error), *ignored_files(unread)])) from error
 
 
 def bundled() -> dict[str, Path]:
     """The folders of the exercises that come with ndkata, by slug."""
     return {path.parent.name: path.parent for path in sorted(BUNDLED.glob("*/exercise.toml"))}
-
-
-def belongs(name: str) -> bool:
-    """Whether a file at this relative path is read: text files, less hidden ones and caches."""
-    hidden = any(part.startswith((".", "__")) for part in name.split("/"))
-    return name.lower().endswith((".py", ".md", ".toml")) and not hidden
 
 
 def _in_lower_case(files: Mapping[str, str]) -> dict[str, str]:
@@ -183,7 +184,7 @@ def _rule_texts() -> dict[str, str]:
 def _mistakes(files: Mapping[str, str]) -> dict[str, KnownMistake]:
     ids = dict.fromkeys(Exercise.RULE_IDS, "")
     for name in sorted(files):
-        if name.startswith("mistakes/"):
+        if name.startswith("mistakes/") and not is_clutter(name):
             ids.setdefault(name.removeprefix("mistakes/").split(".")[0], name)
     return {id: _mistake(id, first_file, files) for id, first_file in ids.items()}
 

@@ -66,6 +66,11 @@ def around_figures(markdown: str) -> tuple[tuple[str, str | None], ...]:
     return (*parts, (markdown[start:], None))
 
 
+def keeps_address(address: str) -> bool:
+    """Whether a link to `address` still has it after sanitising."""
+    return "href=" in _cleaner.clean(f'<a href="{escape(address)}"></a>')
+
+
 def highlight(code: str, language: str = "python") -> str:
     """`code` as HTML with Pygments' classes, line for line."""
     try:
@@ -104,17 +109,21 @@ def _render_formula(latex: str, options: dict[str, Any]) -> str:
         return f'<code class="broken-formula">{escape(latex)}</code>'
 
 
-_parser = (
-    MarkdownIt(
-        "commonmark",
-        {"html": False, "highlight": lambda code, language, _: highlight(code, language)},
+def new_parser() -> MarkdownIt:
+    return (
+        MarkdownIt(
+            "commonmark",
+            {"html": False, "highlight": lambda code, language, _: highlight(code, language)},
+        )
+        .enable(["table", "strikethrough"])
+        .use(
+            dollarmath_plugin,
+            allow_labels=False,
+            allow_digits=False,
+            double_inline=True,
+            renderer=_render_formula,
+        )
     )
-    .enable(["table", "strikethrough"])
-    .use(
-        dollarmath_plugin,
-        allow_labels=False,
-        allow_digits=False,
-        double_inline=True,
-        renderer=_render_formula,
-    )
-)
+
+
+_parser = new_parser()

@@ -11,7 +11,10 @@ from pydantic import ValidationError
 from grader import markup
 from grader.exercise import Exercise, ExerciseError
 from grader.figures import Figure
-from grader.grading import Grader
+from grader.grading import Ceiling, Grader
+from grader.layout import USED_FILE, ignored_files
+from grader.links import Course, dead_links
+from grader.manifest import Limits
 from grader.model import Model
 from grader.report import explain
 from grader.text import LANGUAGES, Text
@@ -19,10 +22,6 @@ from grader.verdict import Verdict
 from sandbox.errors import SandboxFault
 
 SEEDS = 3
-_KNOWN_FILE = re.compile(
-    r"exercise\.toml|readme\.md|(starter|checks|figures|solution|solutions/.+)\.py"
-    r"|(statement|lesson|explanation|mistakes/[^.]+)\.(en|tr)\.md|mistakes/(.+\.py|[^.]+\.toml)"
-)
 _SESSION = re.compile(r"^```pycon\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -49,22 +48,25 @@ class Proof:
 
 
 def prove(
-    grader: Grader, exercise: Exercise, progress: Callable[[float], object] = lambda share: None
+    grader: Grader,
+    exercise: Exercise,
+    progress: Callable[[float], object] = lambda share: None,
+    course: Course | None = None,
 ) -> Proof:
     """Raises SandboxFault only if the fault is ours. `progress` hears the share that is done."""
+    problems = [
+        *_limits_above(grader.ceiling, exercise.manifest.limits),
+        *ignored_files([*exercise.files, *exercise.unread]),
+        *dead_links(exercise, course),
+    ]
     try:
         survey = _survey(grader, exercise)
     except ExerciseError as error:
-        return Proof([str(error)])
-    problems = [
+        return Proof([str(error), *dict.fromkeys(problems)])
+    problems += [
         *_unfair_verdicts(grader, exercise, survey, progress),
         *survey.problems,
         *_faults_in_texts(exercise, survey),
-        *(
-            f"{name}: an exercise has no file of this name, so it would be ignored"
-            for name in exercise.files
-            if not _KNOWN_FILE.fullmatch(name)
-        ),
     ]
     reference = exercise.files["solution.py"].split("\n")
     diffs = [
@@ -80,6 +82,20 @@ def prove(
         mutants_tried=survey.mutants_tried,
         mutants=survey.mutants,
     )
+
+
+def _limits_above(ceiling: Ceiling, limits: Limits) -> Iterator[str]:
+    """A default above the ceiling is the operator's choice, so only the author's own count."""
+    for key, most, setting in (
+        ("cpu_seconds", ceiling.cpu_seconds, "NDKATA_MAX_CPU_SECONDS"),
+        ("figure_cpu_seconds", ceiling.cpu_seconds, "NDKATA_MAX_CPU_SECONDS"),
+        ("memory_mib", ceiling.memory_mib, "NDKATA_MAX_MEMORY_MIB"),
+    ):
+        if key in limits.model_fields_set and (asked := getattr(limits, key)) > most:
+            yield (
+                f"exercise.toml: limits.{key}: {asked} is above the ceiling, so only {most} "
+                f"would be given; lower it, or ask the operator to raise {setting}"
+            )
 
 
 def _squeezed(diff_line: str) -> str:
@@ -116,7 +132,7 @@ def _unfair_verdicts(
         for other_seed in [turn % SEEDS] if file in ids else range(SEEDS):
             verdict = grader.grade(exercise, files[file], other_seed)
             if verdict.fault:
-                if not _KNOWN_FILE.match(verdict.fault):
+                if not USED_FILE.match(verdict.fault):
                     raise SandboxFault(verdict.fault)
                 yield verdict.fault
                 break
@@ -189,6 +205,7 @@ def _faults_in_texts(exercise: Exercise, survey: Survey) -> Iterator[str]:
         for language in (code for code in LANGUAGES if text and code in spoken - text.keys()):
             yield f"{place.replace('*', language)}: the {language} translation is missing"
     for_pages = {figure.name for figure in figures} - set(survey.report_figures)
+    placed: set[str] = set()
     for place, text in markdown.items():
         for language, page in text.items():
             file = place.replace("*", language)
@@ -196,5 +213,15 @@ def _faults_in_texts(exercise: Exercise, survey: Survey) -> Iterator[str]:
                 yield f"{file}: it is empty"
             for formula, reason in markup.broken_formulas(page):
                 yield f"{file}: the formula ${formula}$ does not render: {reason}"
-            for name in sorted(set(markup.FIGURE.findall(page)) - for_pages):
-                yield f"{file}: figures.py has no figure {name} that is drawn without `solution`"
+            names = {name for _, name in markup.around_figures(page) if name}
+            placed |= names
+            for name in sorted(names - for_pages):
+                yield (
+                    f"{file}: figures.py has no figure {name} that is drawn without `solution`; "
+                    "add it, or remove the line"
+                )
+    if "figures.py" in exercise.files and not (placed or survey.report_figures):
+        yield (
+            "figures.py: it would be ignored, since no @figure in it takes `solution` or is in a "
+            "page; place one with the line ![](figure:NAME), or remove the file"
+        )

@@ -9,9 +9,9 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from app.authoring import folder
-from app.authoring.folder import Files, shown
+from app.authoring.folder import Files
 from app.errors import N_, Refusal
-from grader.exercise import belongs
+from grader.layout import MAX_LISTED, is_clutter, is_read, shown
 from grader.text import decode
 
 MAX_ARCHIVE_BYTES = 20 * 2**20
@@ -32,6 +32,7 @@ class Unpacked:
     """Of the folder that wraps the files, if there is one."""
     files: Files
     ignored: list[str]
+    """Clutter, such as .DS_Store."""
 
 
 def unpack(content: bytes) -> Unpacked:
@@ -51,8 +52,12 @@ def unpack(content: bytes) -> Unpacked:
             files = {name: _text(archive, name, entry) for name, entry in wanted.items()}
     except _BROKEN as error:
         raise Refusal(422, "not-a-zip", N_("This file is not a zip, or it is damaged.")) from error
-    ignored = sorted(map(shown, entries.keys() - {root + name for name in wanted}))
-    return Unpacked(root.rstrip("/").rpartition("/")[2], folder.checked(files), ignored)
+    unread = sorted(entries.keys() - {root + name for name in wanted})
+    # A draft cannot hold such files, so its proof would never learn that they were left out.
+    if lost := [name for name in unread if not is_clutter(name)]:
+        raise _would_be_ignored(lost)
+    wrapper = root.rstrip("/").rpartition("/")[2]
+    return Unpacked(wrapper, folder.checked(files), list(map(shown, unread)))
 
 
 def pack(name: str, files: Mapping[str, str]) -> bytes:
@@ -64,10 +69,6 @@ def pack(name: str, files: Mapping[str, str]) -> bytes:
             entry.external_attr = (stat.S_IFREG | 0o644) << 16
             archive.writestr(entry, text, ZIP_DEFLATED)
     return content.getvalue()
-
-
-def is_read(name: str) -> bool:
-    return belongs(name) and name.count("/") <= 1
 
 
 def _entries(archive: ZipFile) -> dict[str, ZipInfo]:
@@ -107,7 +108,7 @@ def _danger(entry: ZipInfo, path: str) -> str | None:
 def _root(entries: Mapping[str, ZipInfo]) -> str:
     """The path up to exercise.toml."""
     found = (re.fullmatch(r"(.*/|)exercise\.toml", path, re.IGNORECASE) for path in entries)
-    roots = [match[1] for match in found if match and belongs(match[0])]
+    roots = [match[1] for match in found if match and not is_clutter(match[0])]
     if len(roots) != 1:
         message = N_("A zip must hold one exercise.toml, and this one has %(count)s.")
         raise Refusal(422, "not-one-exercise", message, count=len(roots))
@@ -122,6 +123,16 @@ def _text(archive: ZipFile, name: str, entry: ZipInfo) -> str:
         return decode(content)
     except ValueError as error:
         raise folder.not_text(name) from error
+
+
+def _would_be_ignored(names: list[str]) -> Refusal:
+    message = N_(
+        "These files would be ignored: %(files)s. Only .py, .md and .toml files are read, beside "
+        "exercise.toml or one folder below it. Rename, move or remove them. Data goes in "
+        "checks.py, and pictures are drawn in figures.py."
+    )
+    listed = ", ".join(map(shown, names[:MAX_LISTED])) + ", …" * (len(names) > MAX_LISTED)
+    return Refusal(422, "ignored-files", message, files=listed)
 
 
 def _too_large() -> Refusal:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from app.errors import N_, Refusal
-from grader.exercise import belongs
 from grader.grading import MAX_SOURCE_BYTES
+from grader.layout import is_read, shown
 from grader.text import normalize
 
 Files = dict[str, str]
@@ -29,7 +29,7 @@ def checked(files: Mapping[str, str]) -> Files:
 
 def path_of(name: str) -> str:
     """The format ignores case, so each file has one spelling. Raises Refusal."""
-    if not (re.fullmatch(f"({_PART}/)?{_PART}", name) and belongs(name)):
+    if not (re.fullmatch(f"({_PART}/)?{_PART}", name) and is_read(name)):
         message = N_(
             "%(file)s cannot be a file's name. It must end in .py, .md or .toml, "
             "and be at most one folder deep, as solutions/loop.py is."
@@ -51,11 +51,6 @@ def check_sizes(sizes: Mapping[str, int], bytes_per_byte: int = 1) -> None:
 def not_text(name: str) -> Refusal:
     message = N_("%(file)s is not text. Save it as UTF-8.")
     return Refusal(422, "not-text", message, file=shown(name))
-
-
-def shown(name: str) -> str:
-    """A name from outside, fit for a message and a terminal."""
-    return "".join(each if each.isprintable() else "?" for each in name[:200])
 
 
 def mistake_of(name: str) -> str | None:

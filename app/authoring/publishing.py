@@ -14,10 +14,11 @@ from app.authoring.folder import Files
 from app.drawing import draw_pages
 from app.errors import N_, Refusal
 from app.jobs import Context, Dispatcher, job
+from app.models.assignments import Assignment
 from app.models.authoring import UNFINISHED, ExerciseDraft, Publication, PublicationState
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from grader.exercise import Exercise, ExerciseError
-from grader.grading import Grader
+from grader.links import Course
 from grader.proof import Proof, prove
 from sandbox.errors import SandboxFault
 
@@ -125,7 +126,7 @@ def publish(context: Context, id: str) -> float | None:
 
     state: PublicationState
     try:
-        proof = _prove(context.grader, exercise, note) if exercise else Proof(problems)
+        proof = _prove(context, exercise, draft, note) if exercise else Proof(problems)
         state = "unsound" if proof.problems else "published"
     except Exception as error:  # Even a bug must end it, or its author would wait for ever.
         log.exception("The proof of %s failed", draft.slug)
@@ -157,5 +158,16 @@ def _make_version(
         draft.is_edited = False
 
 
-def _prove(grader: Grader, exercise: Exercise, note: Callable[..., None]) -> Proof:
-    return prove(grader, exercise, lambda share: note(percent=int(100 * share)))
+def _prove(
+    context: Context, exercise: Exercise, draft: ExerciseDraft, note: Callable[..., None]
+) -> Proof:
+    with context.database.read() as session:
+        course = _course(session, context.catalogue, draft.course_id)
+    return prove(context.grader, exercise, lambda share: note(percent=int(100 * share)), course)
+
+
+def _course(session: Session, offered: catalogue.Catalogue, id: int) -> Course:
+    own = offered.by_id(session, session.scalars(select(ExerciseEntry.id).filter_by(course_id=id)))
+    exercises = {each.slug: each for each in (*offered.listing(session), *own.values())}
+    assignment_ids = session.scalars(select(Assignment.id).filter_by(course_id=id)).all()
+    return Course(id, exercises, assignment_ids)

@@ -1,6 +1,7 @@
 """`ndkata push`: publishes an exercise's folder in a course."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from app.authoring import archives
 from app.authoring.folder import checked, not_text
 from app.cli.check import show_proof
 from app.errors import OperatorError
+from grader.layout import ignored_files, is_read, names_in
 from grader.proof import Proof
 from grader.text import decode
 
@@ -34,13 +36,18 @@ def push(context: click.Context, folder: Path, url: str, course: int, overwrite:
         raise click.UsageError("Put an API token in NDKATA_TOKEN.")
     if not url.startswith(("http://", "https://")):
         raise click.UsageError("--url must start with https:// or http://.")
-    if "exercise.toml" not in (files := _read(folder)):
+    name, names = folder.resolve().name, list(names_in(folder))
+    if "exercise.toml" not in (files := _read(folder, names)):
         raise click.UsageError(f"{folder} is not an exercise: it has no exercise.toml.")
+    if problems := ignored_files(names):  # The server would not get them, so it could not tell.
+        show_proof(name, Proof(problems))
+        click.echo("Not published. Nothing was sent.")
+        context.exit(1)
     site, path = url.rstrip("/"), f"/courses/{course}/exercises"
     api = f"{site}/api/v1{path}"
     headers = {"Authorization": f"Bearer {token}"}
     with httpx.Client(headers=headers, timeout=3 * WAIT_SECONDS) as client:
-        content, name = archives.pack("exercise", files), folder.resolve().name
+        content = archives.pack("exercise", files)
         draft = _ask(client, "POST", f"{api}/uploads", content, name=name, overwrite=overwrite)
         for kept in draft["kept"]:
             click.echo(f"Kept {kept}, which explains a group named on the board.", err=True)
@@ -60,20 +67,16 @@ def push(context: click.Context, folder: Path, url: str, course: int, overwrite:
     click.echo(f"Published version {outcome['version']}: {site}/exercises/{draft['slug']}")
 
 
-def _read(folder: Path) -> dict[str, str]:
+def _read(folder: Path, names: Iterable[str]) -> dict[str, str]:
     """Nothing but the exercise's own text leaves this computer."""
     files = {}
-    for path in sorted([*folder.glob("*"), *folder.glob("[!.]*/*")]):
-        name = path.relative_to(folder).as_posix()
-        if archives.is_read(name):
-            try:
-                files[name] = decode(path.read_bytes())
-            except ValueError as error:
-                raise not_text(name) from error
-            except OSError as error:
-                raise OperatorError(f"Cannot read {path}: {error.strerror}.") from error
-        elif path.is_file():
-            click.echo(f"Ignored {click.format_filename(name)}", err=True)
+    for name in filter(is_read, names):
+        try:
+            files[name] = decode((folder / name).read_bytes())
+        except ValueError as error:
+            raise not_text(name) from error
+        except OSError as error:
+            raise OperatorError(f"Cannot read {folder / name}: {error.strerror}.") from error
     return checked(files)
 
 

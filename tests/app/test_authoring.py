@@ -1,13 +1,19 @@
 """Drafts, publishing and `ndkata push`."""
 
+import re
 from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
+from fastapi.routing import iter_route_contexts
 
 from app.authoring import drafts
 from app.authoring.archives import pack
 from app.authoring.publishing import MAX_TRIES
+from app.catalogue import make_current
+from app.web import pages
+from grader.exercise import Exercise
+from grader.links import dead_links
 from grader.scaffold import template_files
 from tests.app.classes import Class
 from tests.app.sites import SOFTMAX, eventually, run
@@ -90,13 +96,52 @@ def test_uploaded_code_runs_only_confined(rows, tmp_path, file):
 def test_uploaded_markdown_is_sanitised(rows):
     text = "<script>alert(1)</script> <img src=x onerror=alert(1)> [a](javascript:alert(1)) **ok**"
     rows.write({"statement.en.md": text})
-    assert rows.publish()["state"] == "published"
+    with rows.course.site.service.database.write() as session:  # No proof would let it through.
+        make_current(session, Exercise.from_files(rows.slug, rows.read()["files"]), rows.course.id)
     editor = f"{rows.course.pages}/exercises/{rows.slug}"
     with rows.course.join("instructor") as instructor:
         preview = instructor.post(f"{editor}/preview", data={"text": text})
         for page in (preview, instructor.get(editor), instructor.get(f"/exercises/{rows.slug}")):
             assert "<strong>ok</strong>" in page.text
             assert not any(bad in page.text for bad in ("<script>a", "<img src=x", '"javascript:'))
+
+
+def test_publishing_knows_the_courses_exercises_and_the_sites_ceiling(site, rows, api):
+    other = Class.at(site)
+    with site.service.database.write() as session:
+        for course in (rows.course, other):
+            make_current(session, Exercise.from_files(f"own-{course.id}", FILES), course.id)
+    assignment = f"{rows.course.pages}/assignments/{rows.course.assign().assignment_id}"
+    own = f"/exercises/own-{rows.course.id}"
+    live = [own, "/exercises/softmax", f"/exercises/{rows.slug}", rows.course.pages, assignment]
+    dead = [f"{own}/lesson", f"/exercises/own-{other.id}", other.pages, f"{assignment}0"]
+    rows.write(
+        {
+            "statement.en.md": " ".join(f"[See]({address})" for address in live + dead),
+            "exercise.toml": "limits.cpu_seconds = 31\n" + FILES["exercise.toml"],
+            "notes.md": "",
+        }
+    )
+    with rows.course.join("instructor") as instructor:
+        editor = f"{rows.course.pages}/exercises/{rows.slug}"
+        page = instructor.post(editor, data={"publish": ""})
+        outcome = rows.outcome({"id": page.url.path.rpartition("/")[2]})
+        assert '<a href="#at-notes.md">notes.md</a>: it would be' in instructor.get(editor).text
+    assert (outcome["state"], rows.read()["version"]) == ("unsound", None)
+    assert [problem.split()[:2] for problem in outcome["proof"]["problems"]] == [
+        ["exercise.toml:", "limits.cpu_seconds:"],
+        ["notes.md:", "it"],
+        *(["statement.en.md:", f"[See]({address})"] for address in dead),
+    ]
+
+
+def test_the_proof_knows_every_page_of_the_site():
+    routes = [each for each in iter_route_contexts(pages.router.routes) if "GET" in each.methods]
+    paths = [re.sub("{.*?}", "1", route.path.replace("{slug}", "rows")) for route in routes]
+    statement = " ".join(f"[See]({path})" for path in paths)
+    files = FILES | {"statement.en.md": statement, "lesson.en.md": "Read."}
+    assert "/progress" in paths
+    assert list(dead_links(Exercise.from_files("rows", files), None)) == []
 
 
 def test_a_draft_is_for_the_instructors_of_its_course_alone(site, rows):
@@ -169,7 +214,7 @@ def test_a_change_to_a_stale_revision_or_a_bad_file_is_refused(rows, api):
 
 
 def test_push_publishes_a_folder_and_its_exit_code_says_how_it_went(site, rows, api, tmp_path):
-    with ZipFile(BytesIO(pack("rows", FILES | {"notes.txt": ""}))) as archive:
+    with ZipFile(BytesIO(pack("rows", FILES | {"Thumbs.db": ""}))) as archive:
         archive.extractall(tmp_path)
 
     valid = api.headers["Authorization"].removeprefix("Bearer ")
@@ -180,10 +225,13 @@ def test_push_publishes_a_folder_and_its_exit_code_says_how_it_went(site, rows, 
         return run(tmp_path, "push", str(tmp_path / "rows"), *where, settings=settings)
 
     sound = push()
-    assert (sound.returncode, sound.stderr) == (0, "Ignored notes.txt\n")
+    assert (sound.returncode, sound.stderr) == (0, "")
     assert f"Published version {rows.read()['version']}" in sound.stdout
     (tmp_path / "rows/starter.py").write_text(FILES["solution.py"])
     unsound = push()
     assert (unsound.returncode, "starter.py: it should score 0" in unsound.stdout) == (1, True)
     refused = push("wrong")
     assert (refused.returncode, "valid API token" in refused.stderr) == (2, True)
+    (tmp_path / "rows/data.csv").touch()
+    lossy = push()
+    assert (lossy.returncode, "data.csv: it would be ignored" in lossy.stdout) == (1, True)

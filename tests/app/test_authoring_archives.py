@@ -89,12 +89,26 @@ def test_a_zip_from_windows_or_macos_gives_the_same_folder(api, exercises, encod
     assert api.get(f"{exercises}/{draft['slug']}/archive").content == pack("satir-ortasi", FILES)
 
 
+@pytest.mark.parametrize(
+    "name", ["rows/data.csv", "rows/checks.py.txt", "rows/solutions/old/a.py", "beside.py"]
+)
+def test_a_zip_with_a_file_that_would_be_ignored_is_refused(api, exercises, name):
+    files = {f"rows/{path}": text for path, text in FILES.items()}
+    content = zipped((name, ""), ("LICENSE", ""), ("rows/Thumbs.db", ""), files=files)
+    refusal = api.post(f"{exercises}/uploads", content=content)
+    assert (refusal.status_code, refusal.json()["code"]) == (422, "ignored-files")
+    assert f"would be ignored: {name}. Only" in refusal.json()["detail"]
+    assert api.get(exercises).json()["items"] == []
+
+
 def test_the_page_takes_a_large_zip_and_names_what_it_ignored(site):
     course = Class.at(site)
-    content = zipped(("<b>.png", bytes(3 << 20)), method=ZIP_STORED)
+    content = zipped(("<b>.py~", bytes(3 << 20)), method=ZIP_STORED)
     with course.join("instructor") as instructor:
-        page = instructor.post(
-            f"{course.pages}/exercises/from/zip", files={"archive": ("Rows.zip", content)}
+        page, refused = (
+            instructor.post(f"{course.pages}/exercises/from/zip", files={"archive": archive})
+            for archive in (("Rows.zip", content), ("Rows.zip", zipped(("<b>.png", ""))))
         )
     assert "the draft of rows" in page.text
-    assert "<code>&lt;b&gt;.png</code>" in page.text
+    assert "<code>&lt;b&gt;.py~</code>" in page.text
+    assert (refused.status_code, "be ignored: &lt;b&gt;.png" in refused.text) == (422, True)

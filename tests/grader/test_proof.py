@@ -78,7 +78,7 @@ UNSOUND = {
         mistake("typo", REFERENCE.replace("np.mean", "np.maen")),
         "mistakes/typo.py, line 5: AttributeError",
     ),
-    "a file with a wrong name": ({"figure.py": ""}, "figure.py: an exercise has no file of this"),
+    "a file with a wrong name": ({"figure.py": ""}, "figure.py: it would be ignored"),
     "an empty page": ({"statement.tr.md": " "}, "statement.tr.md: it is empty"),
     "a mistake with no wrong solution": (
         {"mistakes/global-mean.py": None},

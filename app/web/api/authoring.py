@@ -58,7 +58,7 @@ class OwnDraft(OwnExercise):
 
 
 class UploadedDraft(OwnExercise):
-    ignored: list[str] = Field(description="Files of the zip that are no part of an exercise.")
+    ignored: list[str] = Field(description="Clutter in the zip. Other unread files refuse it.")
     kept: list[str] = Field(description="Files of named groups that the zip lacked.")
 
 

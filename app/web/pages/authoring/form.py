@@ -80,6 +80,6 @@ def problem_anchor(problem: str) -> str | None:
     file = publishing.file_of(problem)
     if problem.startswith("exercise.toml: hint"):
         return "hints"
-    if re.match(r"exercise\.toml: (title|summary|functions|tags|limits|rules)", problem):
+    if re.match(r"exercise\.toml: (title|summary|functions|tags|limits(?!\.fig)|rules)", problem):
         return "settings"
     return file and anchor(file)

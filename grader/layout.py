@@ -1,0 +1,83 @@
+"""Which files of an exercise's folder are read, which are clutter, and which would be ignored."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+MAX_LISTED = 20
+USED_FILE = re.compile(
+    r"exercise\.toml|(starter|checks|figures|solution|(solutions|mistakes)/[^/]+)\.py"
+    r"|(statement|lesson|explanation|mistakes/[^./]+)\.(en|tr)\.md|mistakes/[^./]+\.toml"
+)
+_HIDDEN = re.compile(r"\..*|__pycache__|__macosx", re.IGNORECASE)
+_CLUTTER = re.compile(
+    r"(eh)?thumbs\.db|desktop\.ini|icon\r|.*zone\.identifier"  # from operating systems
+    r"|.*~|~\$.*|#.*#|.*\.(bak|swp|orig|rej|pyc)|__init__\.py"  # from editors, git and Python
+    r"|(readme|licen[cs]e|copying)(-\w+|[._](en|tr))?(\.(md|txt|rst))?",
+    re.IGNORECASE,
+)
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
+
+
+def names_in(folder: Path, prefix: str = "") -> Iterator[str]:
+    """The relative paths of its files, less the hidden ones."""
+    for path in sorted(folder.glob("*")):
+        if _HIDDEN.fullmatch(path.name):
+            continue
+        # A linked folder may lead round in a circle, so it is followed only at the top.
+        if path.is_dir() and not (prefix and path.is_symlink()):
+            yield from names_in(path, f"{prefix}{path.name}/")
+        else:
+            yield prefix + path.name
+
+
+def is_read(name: str) -> bool:
+    """Whether a file at this relative path goes into the version, and so into its digest."""
+    parts = name.split("/")
+    is_private = any(part.startswith((".", "__")) for part in parts)
+    return name.lower().endswith((".py", ".md", ".toml")) and len(parts) <= 2 and not is_private
+
+
+def is_clutter(name: str) -> bool:
+    """Whether nobody would expect this file to reach a learner or the grader."""
+    parts = name.split("/")
+    return any(map(_HIDDEN.fullmatch, parts)) or bool(_CLUTTER.fullmatch(parts[-1]))
+
+
+def ignored_files(names: Iterable[str]) -> list[str]:
+    """A problem for each of these files that nothing would use, clutter aside."""
+    ignored = sorted(name for name in names if not (_is_used(name) or is_clutter(name)))
+    problems = [f"{shown(name)}: it would be ignored, since {_advice(name)}" for name in ignored]
+    if len(problems) > MAX_LISTED:
+        rest = f"it and {len(ignored) - MAX_LISTED} more files would be ignored too"
+        problems[MAX_LISTED - 1 :] = [f"{shown(ignored[MAX_LISTED - 1])}: {rest}; move them out"]
+    return problems
+
+
+def shown(name: str) -> str:
+    """A name from outside, fit for a message and a terminal."""
+    return "".join(each if each.isprintable() else "?" for each in name[:200])
+
+
+def _is_used(name: str) -> bool:
+    return is_read(name) and bool(USED_FILE.fullmatch(name.lower()))
+
+
+def _advice(name: str) -> str:
+    path = PurePosixPath(name)
+    if _is_used(shorter := name.removesuffix(path.suffix)):
+        return f"it ends in {shown(path.suffix)}; rename it to {shown(shorter)}, or remove it"
+    for higher in (f"{path.parts[0]}/{path.name}", path.name):
+        if _is_used(higher):
+            return f"it is nested too deep; move it to {shown(higher)}, or remove it"
+    if path.suffix.lower() in _IMAGE_SUFFIXES:
+        return "pages show no image files; draw it in figures.py, and remove the file"
+    if not name.lower().endswith((".py", ".md", ".toml")):
+        return (
+            "only .py, .md and .toml files are read, and code cannot open the others; "
+            "put what is needed in checks.py or a page, and move the file out of the folder"
+        )
+    return (
+        "an exercise has no file of this name; give it a name of the format, "
+        "such as lesson.en.md or solutions/loop.py, or remove it"
+    )
