@@ -17,7 +17,6 @@ from grader.manifest import Limits
 from grader.text import Text, normalize
 from grader.verdict import Run, Verdict
 from sandbox.errors import SandboxDown, SandboxFault
-from sandbox.inside.remote import WALL_SECONDS_PER_CPU_SECOND
 from sandbox.pool import BackendName, open_sandbox
 
 MAX_SOURCE_BYTES = 128 * 1024
@@ -167,8 +166,7 @@ class Grader:
     def _run(self, entry: str, job: dict[str, Any], solution_seconds: int) -> bytes:
         """A job gives bytes, or text that says why the exercise is unsound."""
         cpu_seconds = CHECKS_CPU_SECONDS + solution_seconds
-        wall_seconds = 2 * CHECKS_CPU_SECONDS + solution_seconds * WALL_SECONDS_PER_CPU_SECOND
-        result = self.sandbox.run(_DOOR, (entry, job), cpu_seconds, wall_seconds)
+        result = self.sandbox.run(_DOOR, (entry, job), cpu_seconds)
         if isinstance(result, bytes) and len(result) <= MAX_RESULT_BYTES:
             return result
         if isinstance(result, str):

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from grader.inside.cases import Check, Failed
+from grader.inside.comparing import difference
 from grader.inside.difference import Difference
-from grader.inside.session import Check, Failed, Function, Session, both
+from grader.inside.proxies import Function
+from grader.inside.session import Session, both
 
 __all__ = ["check", "compare", "expect", "expect_close"]
 
@@ -56,7 +59,8 @@ def expect_close(
     names it in the report, as in ("weighted error", "ağırlıklı hata").
     """
     session = Session.current
-    if difference := session.difference(actual, expected):
+    actual, expected = session.compared(actual, expected)
+    if found := difference(actual, expected, session.tolerance):
         name = both(what, what) if isinstance(what, str) else both(*what)
-        raise Failed(difference, both(en, tr), (actual, expected), mistake, name)
+        raise Failed(found, both(en, tr), (actual, expected), mistake, name)
     session.expectations_met += 1

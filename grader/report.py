@@ -43,6 +43,11 @@ class Problem(Model):
     traceback: list[Place]
 
 
+class Note(Model):
+    line: int
+    message: str
+
+
 class Report(Model):
     status: Status
     passed: bool
@@ -51,6 +56,7 @@ class Report(Model):
     mistakes: list[Mistake]
     problem: Problem | None = Field(description="Why the code could not be graded to the end.")
     example: Example | None = Field(description="A failing input, when no mistake is named.")
+    notes: list[Note] = Field(description="Statements that were left out, and cost nothing.")
     checks: list[Check]
     output: str = Field(description="What the code printed before the first hidden input.")
     output_cut: bool
@@ -71,6 +77,7 @@ class RunReport(Model):
     summary: str
     mistakes: list[Mistake]
     problem: Problem | None
+    notes: list[Note]
     calls: list[RunCall]
     output: str
     output_cut: bool
@@ -135,7 +142,8 @@ def explain(verdict: Verdict, exercise: Exercise, language: Language) -> Report:
         problem = Problem(message=message, line=stop.line, traceback=stop.traceback)
     # These two rules leave the answers right, so they explain no wrong one.
     explained = any(mistake.id not in ("mutates-input", "row-loop") for mistake in mistakes)
-    failures = (check.example for check in checks if check.weight and check.example)
+    # A rule's example goes with its mistake, unless the rule could not be checked.
+    failures = (c.example for c in checks if c.example and (c.weight or not mistakes))
     return Report(
         status=verdict.status,
         passed=verdict.passed,
@@ -144,6 +152,7 @@ def explain(verdict: Verdict, exercise: Exercise, language: Language) -> Report:
         mistakes=mistakes,
         problem=problem,
         example=None if explained else next(failures, None),
+        notes=[Note(line=note.line, message=say(note.message, language)) for note in verdict.notes],
         checks=checks,
         output=verdict.output,
         output_cut=verdict.output_cut,

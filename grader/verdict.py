@@ -89,12 +89,20 @@ class Stop(Model):
     traceback: list[Place] = []
 
 
+class Note(Model):
+    """Something that was left out, and cost nothing."""
+
+    line: int
+    message: Message
+
+
 class Verdict(Model):
     status: Status
     score: float = Field(0, ge=0, le=1)
     checks: list[CheckResult] = []
     mistakes: list[Finding] = []
     problem: Stop | None = None
+    notes: list[Note] = []
     output: str = ""
     output_cut: bool = False
     figures: list[Figure[Text]] = []

@@ -16,7 +16,10 @@ from sandbox.kernel import KernelBackend
 from sandbox.slot import Backend, Slot
 
 BackendName = Literal["auto", "docker", "kernel"]
-START_SECONDS = 60
+START_SECONDS = 120
+# A slot ends its own job for using too much CPU time or for sleeping. Wall time only finds a slot
+# that has frozen, so it leaves room for a host that is loaded this many times over.
+WORST_SLOWDOWN = 40
 # How long a job waits while no slot starts. So callers that try again at once do not spin.
 PATIENCE_SECONDS = 2
 HOW_TO_GET_ONE = (
@@ -57,16 +60,16 @@ class Sandbox:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def run(self, entry: str, payload: object, cpu_seconds: int, wall_seconds: float) -> Any:
+    def run(self, entry: str, payload: object, cpu_seconds: int) -> Any:
         """Calls `module:function` with the payload and a `Remote`, in a new checks process.
 
-        The limits are that process's. Raises SandboxFault if it gives no result, which is a
+        The limit is that process's. Raises SandboxFault if it gives no result, which is a
         SandboxDown if there was no slot to run it in.
         """
         # A checks process cannot guess this, so it cannot leave an answer for the next job.
         nonce = os.urandom(16)
         job = encode((nonce, entry, payload, cpu_seconds))
-        slot = self._take(wall_seconds)
+        slot = self._take(cpu_seconds * WORST_SLOWDOWN)
         reusable = False
         try:
             slot.channel.send(job)

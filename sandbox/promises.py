@@ -16,7 +16,7 @@ from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-from sandbox.inside.remote import MAX_OUTPUT_BYTES
+from sandbox.inside.reply import MAX_OUTPUT_BYTES
 from sandbox.pool import Sandbox
 
 _PREAMBLE = "import ctypes, os, re, socket, sys, time\nimport numpy as np\n"
@@ -102,7 +102,12 @@ LIMITS = (
         "import signal; signal.signal(signal.SIGPROF, signal.SIG_IGN); sum(range(10**12))",
         must_end_by="timeout",
     ),
-    _body("cannot outlast its wall time", "time.sleep(3600)", must_end_by="waiting"),
+    _body("cannot sleep for long", "time.sleep(3600)", must_end_by="waiting"),
+    _body(
+        "cannot wait for long in another way",
+        "__import__('threading').Event().wait()",
+        must_end_by="waiting",
+    ),
     _body("cannot pass its memory limit", "np.ones(2**27)", must_end_by="memory"),
     Promise("cannot pass its output limit", "def attempt(targets): print('x' * 2**24)"),
 )
@@ -115,7 +120,7 @@ def attempt(
     """Calls `attempt(*args)` from `source`, in the solution process or the checks process."""
     job = {"source": f"import numpy as np\n{source}", "args": args, "cpu": cpu_seconds}
     entry = f"sandbox.inside.trial:as_{role}"
-    outcome: dict[str, Any] = sandbox.run(entry, job, cpu_seconds, 10 + 10 * cpu_seconds)
+    outcome: dict[str, Any] = sandbox.run(entry, job, cpu_seconds)
     return outcome
 
 

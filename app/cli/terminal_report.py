@@ -41,6 +41,11 @@ def report_view(file: str, report: Report, language: Language, brief: bool) -> R
                 table.add_row(label(code), _value_view(value, width, label("wrong")))
         yield Padding(Group(table, Text(example.difference)), (1, 0, 0, 0))
 
+    def notes() -> Iterator[RenderableType]:
+        if report.notes:
+            yield Text(f"\n{label('notes')}", "dim")
+            yield from (Text(f"{note.message}{at(note.line)}") for note in report.notes)
+
     def details() -> Iterator[RenderableType]:
         if problem := report.problem:
             yield Text(f"\n{problem.message}{at(problem.line)}", "bold")
@@ -54,6 +59,7 @@ def report_view(file: str, report: Report, language: Language, brief: bool) -> R
             yield from example_view(report.example)
             if report.example.line:
                 yield Text(at(report.example.line).strip())
+        yield from notes()
         yield Text()
         for check in report.checks:
             hidden = f" ({label('hidden')})" if check.hidden else ""
@@ -67,9 +73,10 @@ def report_view(file: str, report: Report, language: Language, brief: bool) -> R
     mark = _MARKS["passed" if report.passed else "failed"]
     named = ", ".join(mistake.id for mistake in report.mistakes) if brief else ""
     heading = Text.assemble(mark, " ", (file, "bold"), f"  {score}  {named or report.summary}")
-    if report.passed or brief:
+    if brief or (report.passed and not report.notes):
         return heading
-    return Group(heading, Padding(Group(*details()), (0, 0, 1, 2), expand=False))
+    body = Group(*(notes() if report.passed else details()))
+    return Group(heading, Padding(body, (0, 0, 1, 2), expand=False))
 
 
 def class_summary(passed: int, total: int, mistakes: Counter[str], language: Language) -> Text:

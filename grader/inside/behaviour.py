@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.inside.difference import Tolerance, difference
+from grader.inside.cases import Case
+from grader.inside.comparing import difference
+from grader.inside.difference import Tolerance
 from grader.inside.display import source_text
-from grader.inside.session import Case
 from sandbox.inside.wire import decode, encode
 
 # Loose enough to see a mistake through an epsilon guard or single precision.
@@ -93,7 +94,7 @@ class Behaviours:
             groups = self.table.setdefault(case.key, {})
             groups.setdefault(found and encode(found), []).append(len(self.variants))
             if not (found and found.broken):
-                sound_on.add(case.function.name)
+                sound_on.add(case.name)
         self.variants.append((tuple(edits), frozenset(sound_on)))
 
     def diagnose(self, cases: Sequence[Case], tolerance: Tolerance) -> list[Named]:
@@ -138,7 +139,7 @@ class Behaviours:
                     still_fitting |= {
                         index: fitting[index] + 1
                         for index in candidates
-                        if case.function.name in Variant(*self.variants[index]).sound_on
+                        if case.name in Variant(*self.variants[index]).sound_on
                     }
             fitting = still_fitting
         return {i: loose for i, loose in fitting.items() if loose <= MOST_LOOSE * len(cases)}

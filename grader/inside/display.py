@@ -2,12 +2,18 @@
 
 import json
 import re
+from collections import deque
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from grader.inside.difference import Difference, comparable, number_text, wrong_cells
-from grader.inside.session import Case, Session
+from grader.inside.cases import Case
+from grader.inside.difference import Difference, number_text, short_text, type_name
+from grader.inside.numeric import comparable, wrong_cells
+from grader.inside.session import Session
+from sandbox.inside.objects import has_handle
+from sandbox.inside.records import Fields, Yielded
 from sandbox.inside.wire import Handle
 
 GRID_ROWS, GRID_COLUMNS = 12, 8
@@ -15,6 +21,13 @@ MOST_ITEMS = 100
 _EXACT_DIGITS = 15
 # Terminals obey control characters, and databases refuse NUL and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_SPELLINGS = {
+    "__setattr__": "{target}.{name} = {1}",
+    "__delattr__": "del {target}.{name}",
+    "__getitem__": "{target}[{0}]",
+    "__setitem__": "{target}[{0}] = {1}",
+    "__delitem__": "del {target}[{0}]",
+}
 
 Json = dict[str, Any]
 
@@ -47,11 +60,11 @@ def evidence(session: Session, case: Case) -> Json:
 
 
 def call(session: Session, case: Case) -> Json:
-    names = session.reference.parameters(case.function.owner_ids[1], case.function.name)
+    names = session.reference.parameters(case.owner_ids[1], case.name)
     names += [f"args[{index}]" for index in range(len(names), len(case.args))]
     arguments = [*zip(names, case.args, strict=False), *case.kwargs.items()]
     return {
-        "call": _script(case),
+        "call": script(case.steps),
         "arguments": [{"name": name, "value": value(given)} for name, given in arguments],
     }
 
@@ -100,6 +113,17 @@ def source_text(shown: Any, digits: int = _EXACT_DIGITS) -> str:
     def write(item: Any) -> str:
         if isinstance(item, Handle):
             return f"<{item.type_name[:60]}>"
+        if isinstance(item, np.ma.MaskedArray):
+            return f"np.ma.array({write(item.data)}, mask={write(item.mask)})"
+        if isinstance(item, np.ndarray) and item.dtype.kind == "O":
+            return f"np.array({write(item.tolist())}, dtype=object)"
+        if isinstance(item, Fields):
+            fields = each(vars(item).items(), lambda field: f"{field[0][:60]}={write(field[1])}")
+            return f"{type_name(item)}({fields})"
+        if isinstance(item, Yielded | deque):
+            return f"{'deque' if isinstance(item, deque) else 'iter'}([{each(item, write)}])"
+        if isinstance(item, set | frozenset):
+            return f"{{{each(sorted(item, key=short_text), write)}}}" if item else "set()"
         if isinstance(item, np.ndarray):
             return f"np.array({bare(item if item.ndim else item[()])})"
         if isinstance(item, list):
@@ -115,30 +139,42 @@ def source_text(shown: Any, digits: int = _EXACT_DIGITS) -> str:
     return write(shown)
 
 
-def _script(case: Case) -> str:
-    """The call, after the calls that made its object and any others used since."""
-    steps = [*case.earlier, case]
-    first = case.key[1]
+def script(steps: Sequence[Case]) -> str:
+    """The last call, after those that made its object and any others made since."""
+    case = steps[-1]
+    first = case.key[1] if case.owner and not has_handle((case.args, case.kwargs)) else 0
     for step in reversed(steps):
-        if step.key[1] >= first and step.function.owner:
-            first = min(first, step.function.owner._made_by.key[1])
-    names: dict[tuple[str, int], str] = {}
+        if step.key[1] >= first and step.owner:
+            first = min(first, step.owner.made_by.key[1])
+    names: dict[int, str] = {}
+
+    def written(given: object) -> str:
+        return (names.get(given.id) if type(given) is Handle else None) or source_text(given)
+
     lines = []
     for step in (step for step in steps if step.key[1] >= first):
-        name, owner = step.function.name, step.function.owner
-        if owner:
-            name = f"{names.get(owner._made_by.key, 'obj')}.{name}".removesuffix(".__call__")
-        arguments = [
-            *map(source_text, step.args),
-            *(f"{key}={source_text(given)}" for key, given in step.kwargs.items()),
-        ]
-        line = f"{name}({', '.join(arguments)})"
+        target = ""
+        if owner := step.owner:
+            maker = owner.made_by.reply.value
+            target = names.get(maker.id if type(maker) is Handle else 0, "obj") + owner.path
+        line = _statement(target, step, written)
         made = step.reply.value
-        if step is not case and isinstance(made, Handle) and made.id != step.function.owner_ids[0]:
-            names[step.key] = f"obj{len(names) + 1 if names else ''}"
-            line = f"{names[step.key]} = {line}"
+        if step is not case and type(made) is Handle and made.id not in names:
+            names[made.id] = f"obj{len(names) + 1 if names else ''}"
+            line = f"{names[made.id]} = {line}"
         lines.append(line)
     return "\n".join(lines if len(lines) <= 12 else [lines[0], "…", *lines[-10:]])
+
+
+def _statement(target: str, step: Case, written: Callable[[object], str]) -> str:
+    arguments = [
+        *map(written, step.args),
+        *(f"{key}={written(given)}" for key, given in step.kwargs.items()),
+    ]
+    if target and step.name in _SPELLINGS:
+        return _SPELLINGS[step.name].format(*arguments, target=target, name=step.args[0])
+    name = f"{target}.{step.name}".removeprefix(".").removesuffix(".__call__")
+    return f"{name}({', '.join(arguments)})"
 
 
 def _corner(array: np.ndarray) -> np.ndarray:

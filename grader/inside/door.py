@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from grader.inside.session import Unsound
+from grader.inside.cases import Unsound
 from sandbox.inside.remote import Remote
 
 

@@ -4,10 +4,11 @@ import marshal
 from contextlib import suppress
 from typing import Any
 
+from grader.inside.cases import Failed, Solution, Unsound
 from grader.inside.display import Json, to_json
-from grader.inside.session import Failed, Solution, Unsound
 from grader.inside.suite import Suite
-from sandbox.inside.remote import Ended, Remote
+from sandbox.inside.remote import Remote
+from sandbox.inside.reply import Ended
 
 
 def run(job: dict[str, Any], remote: Remote) -> bytes:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from grader.inside.cases import Case
 from grader.inside.display import Json
-from grader.inside.session import Case, Session, parameters_of
-from sandbox.inside.objects import MODULE
-from sandbox.inside.remote import Reply, Watch
-from sandbox.inside.wire import Handle, encode
+from grader.inside.session import Session, parameters_of
+from sandbox.inside.objects import MODULE, has_handle
+from sandbox.inside.reply import Reply, Watch
+from sandbox.inside.wire import encode
 
 MOST_FRAMES = 50
 
@@ -38,21 +39,19 @@ class Recording:
     """Answers from the shown cases, so that a figure of those needs no second process."""
 
     def __init__(self, cases: Iterable[Case]) -> None:
-        self._cases = [case for case in cases if case.function.owner is None]
+        self._cases = [case for case in cases if not case.has_objects]
 
     def call(
-        self,
-        owner: int,
-        name: str,
-        args: tuple[Any, ...],
-        kwargs: dict[str, Any],
-        watch: Watch = "",
+        self, owner: int, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], watch: Watch
     ) -> Reply:
         wanted = encode((MODULE, name, args, kwargs))
         for case in self._cases:
-            is_data = not isinstance(case.reply.value, Handle)
-            if is_data and wanted == encode((owner, case.function.name, case.args, case.kwargs)):
+            is_data = not has_handle(case.reply.value)
+            if is_data and wanted == encode((owner, case.name, case.args, case.kwargs)):
                 return case.reply
+        raise NotRecorded
+
+    def contents(self, value: object) -> Reply:
         raise NotRecorded
 
     def read(self, owner: int, name: str) -> Reply:

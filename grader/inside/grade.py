@@ -1,21 +1,25 @@
 """Grades one submission: load it, run what may be shown, then run what is hidden."""
 
 import marshal
+from contextlib import suppress
+from functools import partial
 from itertools import chain
 from math import fsum
 from typing import Any
 
-from grader.inside import display, problems
+from grader.inside import display, left_out, problems
 from grader.inside.behaviour import Behaviours, fingerprint
+from grader.inside.cases import Case, Check, Unsound
 from grader.inside.difference import Difference
 from grader.inside.display import Json
 from grader.inside.draw import draw_report
 from grader.inside.drawing import NotRecorded, Recording
 from grader.inside.marks import marked_line
-from grader.inside.rules import IMPORTS, NO_LOOP, RuleWatch
-from grader.inside.session import Case, Check
+from grader.inside.reach import Reach, reach_of
+from grader.inside.rules import IMPORTS, NO_LOOP, Doubt, RuleWatch
 from grader.inside.suite import Suite
-from sandbox.inside.remote import MAX_OUTPUT_BYTES, Ended, Remote
+from sandbox.inside.remote import Remote
+from sandbox.inside.reply import LIMITS, MAX_OUTPUT_BYTES, Ended, LeftOut, Reply
 
 _STATUS_OF_ENDING = {"timeout": "timeout", "waiting": "timeout", "memory": "memory"}
 
@@ -27,25 +31,25 @@ def run(job: dict[str, Any], remote: Remote) -> bytes:
 
 class Grading:
     def __init__(self, job: dict[str, Any], remote: Remote) -> None:
+        self.job = job
         self.remote = remote
         self.source: str = job["source"]
         self.limits: dict[str, int] = job["limits"]
-        parts, variants, table, self.marks = marshal.loads(job["prepared"])
+        parts, variants, table, self.marks, waived = marshal.loads(job["prepared"])
         self.behaviours = Behaviours(variants, table)
         self.suite = Suite(*parts)
         self.suite.seed += job.get("other_seed", 0)
         self.session = self.suite.session(remote)
         self.session.on_case = self.see
-        self.rules = RuleWatch(self.suite.settings["rules"])
+        self.rules = RuleWatch(self.suite.settings, self.session, remote, waived)
 
         # Once this is set, nothing that the submission prints, raises or returns is kept.
         self.hiding = False
         self.output = bytearray()
         self.status: str | None = None
         self.problem: Json | None = None
-        self.loaded = False
+        self.needed: LeftOut | None = None
         self.returned_once = False
-        self.loops_checked = False
         self.running: Check | None = None
         self.passed: dict[Check, bool] = {}
         self.shown_cases: dict[Check, list[Case]] = {}
@@ -54,12 +58,18 @@ class Grading:
 
     def verdict(self) -> Json:
         try:
-            if self.load():
-                self.run_checks()
+            if reach := reach_of(self.source):
+                self.rules.doubt = Doubt(reach, self.harmless_run(reach))
+            if self.load_source() and self.find_functions():
+                self.run_shown()
+                self.run_hidden()
         except Ended as ended:
             self.end(ended)
         checks = [*self.suite.shown, *self.suite.hidden]
-        earned = fsum(check.weight for check in checks if self.loaded and self.passed.get(check))
+        self.rules.all_right = all(map(self.passed.get, checks))
+        if (unproven := self.rules.broken.get(NO_LOOP)) and not unproven.is_seen:
+            self.problem = self.problem or {"message": display.message(Difference(unproven.kind))}
+        earned = fsum(check.weight for check in checks if self.passed.get(check))
         share = earned / fsum(check.weight for check in checks)
         kept = (1 - self.rules.declared["penalty"]) ** len(self.rules.broken)
         return {
@@ -76,7 +86,7 @@ class Grading:
     def end(self, ended: Ended) -> None:
         self.keep_output(ended.output)
         self.status = _STATUS_OF_ENDING.get(ended.cause, "error")
-        self.problem = problems.ended_early(ended, self.limits, self.hiding)
+        self.problem = problems.ended_early(ended, self.limits, self.source, self.hiding)
         if self.running:
             self.passed[self.running] = False
 
@@ -84,6 +94,7 @@ class Grading:
         return {
             "output": self.output[:MAX_OUTPUT_BYTES].decode(errors="replace"),
             "output_cut": len(self.output) > MAX_OUTPUT_BYTES,
+            "notes": left_out.notes(self.remote.left_out, but=self.needed),
         }
 
     def figures(self) -> Json:
@@ -95,33 +106,66 @@ class Grading:
                 return {"figures": figures, "figures_pending": True}
         return {"figures": figures}
 
-    def load(self) -> bool:
-        """Whether there is anything to call."""
-        reply = self.remote.load(self.source, self.rules.declared["imports"], **self.limits)
+    def harmless_run(self, reach: Reach) -> RuleWatch:
+        """Comes first, while nothing that could interfere with the observer has run."""
+        harmless = Grading(self.job, self.remote)
+        with self.remote.charged_to("rehearsal"), suppress(Unsound, _UsedUp):
+            harmless.session.on_case = partial(_see_until_used_up, harmless)
+            if harmless.load_source(reach.statements):
+                harmless.run_shown()
+        return harmless.rules
+
+    def load_source(self, without: list[tuple[int, int]] | None = None) -> bool:
+        """Whether Python can read it."""
+        imports, counts_steps = self.rules.declared["imports"], NO_LOOP in self.rules.ids
+        reply = self.remote.load(
+            self.source, imports, **self.limits, counts_steps=counts_steps, without=without
+        )
         self.keep_output(reply.output)
-        self.rules.see_imports(reply, hidden=False)
+        if reply.error:
+            if reply.error.kind in LIMITS:
+                raise Ended(reply.error.kind)
+            self.status, self.problem = "error", problems.unreadable(reply.error, self.source)
+        return not reply.error
+
+    def find_functions(self) -> bool:
+        """Whether there is anything to call."""
         wanted = self.session.functions
         defined = self.remote.names(wanted)
         missing = [name for name in wanted if name not in defined]
-        self.loaded = reply.error is None
-        if reply.error and not reply.forbidden:
-            self.status, self.problem = "error", problems.failed_to_load(reply.error, self.source)
-        elif missing and self.loaded:
+        if missing and not self.blame_left_out(missing[0]):
             others = [name for name in defined if name not in wanted]
             self.status, self.problem = "error", problems.missing_function(missing[0], others)
-        # Demo code that raises earns nothing, but often has a mistake worth naming behind it.
+            stopped = (each for each in self.remote.left_out if each.error.kind in LIMITS)
+            if len(missing) == len(wanted) and (first := next(stopped, None)):
+                self.blame(missing[0], first)
         return len(missing) < len(wanted)
 
-    def run_checks(self) -> None:
+    def blame_left_out(self, name: str | None) -> bool:
+        """Whether a statement that was left out should have defined `name`."""
+        cause = left_out.cause_of(name, self.remote.left_out)
+        if cause and not self.needed:
+            self.blame(*cause)
+        return bool(cause)
+
+    def blame(self, name: str, statement: LeftOut) -> None:
+        if statement.forbidden:
+            self.rules.see_import(statement.forbidden, statement.line, self.hiding)
+        elif not self.hiding and statement.error.kind in LIMITS:
+            self.end(Ended(statement.error.kind, frames=statement.error.frames))
+        elif not self.hiding:
+            self.problem = problems.needs_left_out(name, statement, self.source)
+        self.needed = None if self.hiding else statement
+
+    def run_shown(self) -> None:
         for check in self.suite.shown:
             self.shown_cases[check] = self.run_check(check)
-        self.rules.explain_change(self.session)
-        if self.returned_once:
-            self.rules.look_for_loops(self.session)
-            self.loops_checked = True
-        self.hiding = self.loaded
-        for check in self.suite.hidden if self.loaded else ():
-            self.run_check(check)
+        self.rules.after_shown(list(chain(*self.shown_cases.values())), self.source)
+
+    def run_hidden(self) -> None:
+        self.hiding = True
+        cases = [case for check in self.suite.hidden for case in self.run_check(check)]
+        self.rules.after_hidden(cases)
 
     def run_check(self, check: Check) -> list[Case]:
         self.running = check
@@ -135,9 +179,12 @@ class Grading:
 
     def see(self, case: Case) -> None:
         self.rules.see(case, self.hiding)
-        if not self.session.watch:
-            self.keep_output(case.reply.output)
-            self.returned_once |= case.reply.error is None
+        self.hear(case.reply)
+        self.returned_once |= case.reply.error is None
+
+    def hear(self, reply: Reply) -> None:
+        self.keep_output(reply.output)
+        self.blame_left_out(left_out.missing_name(reply.error))
 
     def keep_output(self, output: bytes) -> None:
         if not self.hiding:
@@ -151,23 +198,23 @@ class Grading:
         return "passed" if all(self.passed.values()) and not self.rules.broken else "failed"
 
     def check_result(self, check: Check) -> Json:
-        passed = self.passed.get(check) if self.loaded or check is self.running else None
+        passed = self.passed.get(check)
         failed = next((case for case in self.shown_cases.get(check, ()) if case.failure), None)
         return {
             "title": {"text": check.title},
             "status": {True: "passed", False: "failed", None: "skipped"}[passed],
             "weight": check.weight,
             "hidden": check.hidden,
-            "evidence": display.evidence(self.session, failed) if failed and self.loaded else None,
+            "evidence": display.evidence(self.session, failed) if failed else None,
         }
 
     def rule_result(self, id: str) -> Json:
-        tried = self.loaded and self.returned_once and (id != NO_LOOP or self.loops_checked)
+        breach, kept = self.rules.broken.get(id), self.returned_once and self.rules.is_kept(id)
         return {
             "title": display.message(Difference(f"rule-{id}")),
-            "status": "failed" if id in self.rules.broken else "passed" if tried else "skipped",
+            "status": "failed" if breach else "passed" if kept else "skipped",
             "weight": 0,
-            "evidence": self.rules.broken.get(id),
+            "evidence": breach and breach.evidence,
         }
 
     def findings(self) -> list[Json]:
@@ -190,8 +237,19 @@ class Grading:
             shown = display.evidence(self.session, proof) if proof else None
             found.setdefault(id, _finding(id, shown))
         for id, breach in self.rules.broken.items():
-            found.setdefault(id, _finding(id, breach))
+            if breach.is_seen:
+                found.setdefault(id, _finding(id, breach.evidence))
         return list(found.values())
+
+
+class _UsedUp(BaseException):
+    """The harmless run has passed a limit. The real one must still be made."""
+
+
+def _see_until_used_up(grading: Grading, case: Case) -> None:
+    if case.reply.error and case.reply.error.kind in LIMITS:
+        raise _UsedUp
+    grading.see(case)
 
 
 def _finding(id: str, evidence: Json | None) -> Json:

@@ -2,7 +2,7 @@
 
 import inspect
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from traceback import walk_tb
 from types import CodeType, ModuleType
@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from sandbox.inside.objects import Objects
-from sandbox.inside.remote import Ended, Raised, Reply, Watch
-from sandbox.inside.wire import decode, encode
+from sandbox.inside.reply import Change, Ended, Raised, Reply, Watch
+from sandbox.inside.wire import decode, encode, refuse
 
 
 class Local:
@@ -23,47 +23,53 @@ class Local:
         self._objects = Objects(self.module)
 
     def read(self, owner: int, name: str) -> Reply:
-        try:
-            return Reply(self._crossed(getattr(self._objects[owner], name)))
-        except Exception as error:
-            return Reply(error=raised_in(self.file, error))
+        return self._reply(lambda: getattr(self._objects[owner], name), self._objects.keep)
+
+    def contents(self, value: object) -> Reply:
+        return self._reply(lambda: self._objects.resolve(value), self._objects.by_value())
 
     def call(
-        self,
-        owner: int,
-        name: str,
-        args: tuple[Any, ...],
-        kwargs: dict[str, Any],
-        watch: Watch = "",
+        self, owner: int, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], watch: Watch
     ) -> Reply:
-        """Any `watch` makes it look for changed arguments."""
-        own_args, own_kwargs = self._crossed(args), kwargs and self._crossed(kwargs)
-        try:
-            function = getattr(self._objects[owner], name)
-            value = self._crossed(function(*self._objects.resolve(own_args), **own_kwargs))
-        except Exception as error:
-            return Reply(error=raised_in(self.file, error))
-        keep = self._objects.keep
-        if watch and encode((own_args, own_kwargs), keep) != encode((args, kwargs), keep):
-            return Reply(value, changed=(*own_args, *own_kwargs.values()))
-        return Reply(value)
+        objects = self._objects
+        args, kwargs = given = objects.resolve(_crossed((args, kwargs), refuse))
+        before = watch.inputs and encode(given, objects.keep)
+        keep = objects.by_value(owner) if watch.by_value else objects.keep
+        reply = self._reply(lambda: getattr(objects[owner], name)(*args, **kwargs), keep)
+        if before and encode(given, objects.keep) != before:
+            reply.changed = Change(0, (*args, *kwargs.values()))
+        return reply
+
+    def as_data(self, value: object) -> Any:
+        """A value that the checks made, as it would arrive from a solution to be compared."""
+        return _crossed(value, self._objects.by_value())
 
     def has_method(self, owner: int, name: str) -> bool:
         return callable(getattr(self._objects[owner], name, None))
 
     def parameters(self, owner: int, name: str) -> list[str]:
-        return list(inspect.signature(getattr(self._objects[owner], name)).parameters)
+        try:
+            return list(inspect.signature(getattr(self._objects[owner], name)).parameters)
+        except ValueError:  # Not every function that is written in C tells.
+            return []
 
-    def _crossed(self, value: Any) -> Any:
-        """The value as it would arrive in another process. The usual kinds take a short cut."""
-        kind = type(value)
-        if value is None or kind in (int, float, np.float64, np.int64):
-            return value
-        if kind is np.ndarray and value.dtype.kind in "biuf":
-            return value.copy()
-        if kind in (tuple, list):
-            return kind(map(self._crossed, value))
-        return decode(encode(value, self._objects.keep))
+    def _reply(self, answer: Callable[[], object], keep: Callable[[object], object]) -> Reply:
+        try:
+            return Reply(_crossed(answer(), keep))
+        except Exception as error:
+            return Reply(error=raised_in(self.file, error))
+
+
+def _crossed(value: Any, keep: Callable[[object], object]) -> Any:
+    """The value as it would arrive in another process. The usual kinds take a short cut."""
+    kind = type(value)
+    if value is None or kind in (int, float, np.float64, np.int64):
+        return value
+    if kind is np.ndarray and value.dtype.kind in "biuf":
+        return value.copy()
+    if kind in (tuple, list) or (kind is dict and not value):
+        return kind([_crossed(item, keep) for item in value])
+    return decode(encode(value, keep))
 
 
 def raised_in(file: str, error: BaseException) -> Raised:

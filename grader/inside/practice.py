@@ -5,11 +5,12 @@ from itertools import islice
 from typing import Any
 
 from grader.inside import display
+from grader.inside.cases import Case, describe_raised
 from grader.inside.difference import Difference
 from grader.inside.display import Json
 from grader.inside.grade import Grading
-from grader.inside.session import Case, describe_raised
-from sandbox.inside.remote import Ended, Raised, Remote
+from sandbox.inside.remote import Remote
+from sandbox.inside.reply import Ended, Raised
 
 MOST_CALLS = 30
 CALL_OUTPUT_BYTES = 2000
@@ -22,7 +23,7 @@ def run(job: dict[str, Any], remote: Remote) -> bytes:
     if job["call"] is not None:
         return display.to_json(_own_call(grading, job["call"]))
     verdict = grading.verdict()
-    calls = list(islice(_examples(grading), MOST_CALLS)) if grading.loaded else []
+    calls = list(islice(_examples(grading), MOST_CALLS))
     return display.to_json({**verdict, "score": 0, "figures_pending": False, "calls": calls})
 
 
@@ -58,12 +59,11 @@ def _own_call(grading: Grading, call: str) -> Json:
     """It is the learner's code, so it runs in their process, and the reference is not asked."""
     calls = []
     try:
-        grading.load()
-        if grading.loaded:
-            grading.status = grading.problem = None
+        if grading.load_source():
             reply = grading.remote.evaluate(call)
-            grading.keep_output(reply.output)
-            grading.rules.see_imports(reply, hidden=False)
+            grading.hear(reply)
+            if reply.forbidden:
+                grading.rules.see_import(*reply.forbidden, hidden=False)
             tried: Json = {"call": call, "arguments": []}
             if reply.error:
                 tried["difference"] = display.message(_describe(reply.error))

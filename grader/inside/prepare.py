@@ -7,19 +7,24 @@ from types import CodeType
 from typing import Any
 
 from grader.inside.behaviour import Behaviours
+from grader.inside.cases import Case, Check, Unsound
 from grader.inside.display import source_text
+from grader.inside.empty_answers import empty_answers
+from grader.inside.grade import Grading
 from grader.inside.local import Local, cpu_limit, raised_in
 from grader.inside.marks import marks
-from grader.inside.session import Case, Check, Unsound
+from grader.inside.rules import WAIVABLE
 from grader.inside.suite import Suite, blame
 from grader.inside.variants import Wrong, combined
 from sandbox.inside.objects import MODULE
-from sandbox.inside.remote import Ended, Remote
+from sandbox.inside.remote import Remote
+from sandbox.inside.reply import Ended
 
 
 def run(job: dict[str, Any], remote: Remote) -> bytes:
     """Gives what the other jobs get as `prepared`."""
-    return marshal.dumps(_prepare(job))
+    study = _prepare(job)
+    return marshal.dumps((*study, _waived(job, study, remote)))
 
 
 def compiled(file: str, source: str) -> CodeType:
@@ -67,6 +72,16 @@ def _prepare(job: dict[str, Any]) -> tuple[Any, ...]:
     return parts, behaviours.variants, behaviours.table, line_marks
 
 
+def _waived(job: dict[str, Any], study: tuple[Any, ...], remote: Remote) -> list[str]:
+    """The ways in which the reference breaks its own rules, when it is graded as a learner's."""
+    limits = {name: job["settings"]["limits"][name] for name in ("cpu_seconds", "memory_mib")}
+    own = {"prepared": marshal.dumps((*study, [])), "source": job["solution"], "limits": limits}
+    grading = Grading(own, remote)
+    grading.verdict()
+    breaches = (*grading.rules.broken.values(), grading.rules.loops.unproven)
+    return [kind for kind in WAIVABLE if any(each and each.kind == kind for each in breaches)]
+
+
 def _require_functions(suite: Suite) -> None:
     with blame("solution.py"):
         defined = Local(suite.reference)
@@ -76,15 +91,25 @@ def _require_functions(suite: Suite) -> None:
 
 
 def _prove_reference(suite: Suite, reference: CodeType, seconds: float) -> None:
-    for case in cases_of(suite, reference, [*suite.shown, *suite.hidden], seconds):
+    cases = cases_of(suite, reference, [*suite.shown, *suite.hidden], seconds)
+    for case in cases:
         if case.reply.error:
             raise Unsound.because("solution.py", case.reply.error, f" (in check {case.key[0]})")
+        if case.failure and case.failure.difference.code == "incomparable":
+            kind = case.failure.difference.params["expected"]
+            raise Unsound(
+                f"checks.py: {case.key[0]} compares an object of type {kind}, which has no value "
+                "to compare. Return data or a dataclass, or compare its attributes and methods"
+            )
         if case.failure:
             said = next(iter(case.failure.text.values()), "it does not agree with itself")
             if values := case.failure.values:
                 said += " (it gives {}, and the check wants {})".format(*map(source_text, values))
-            call = f"{case.function.name}{source_text(case.args, digits=6)}"
+            call = f"{case.name}{source_text(case.args, digits=6)}"
             raise Unsound(f"solution.py: fails check {case.key[0]} on {call}: {said}")
+    # Of a method, None may be what an exercise asks for, so that is left to the proof.
+    for problem in empty_answers([case for case in cases if not case.owner]):
+        raise Unsound(problem)
 
 
 def _too_slow(ended: Ended, *files: str) -> Unsound:

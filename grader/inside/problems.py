@@ -1,14 +1,15 @@
 """Why a submission could not be graded to the end, in terms of its own lines."""
 
+import ast
 import re
 import unicodedata
 from difflib import get_close_matches
 from typing import Any
 
+from grader.inside.cases import describe_raised
 from grader.inside.difference import Difference
 from grader.inside.display import Json, message
-from grader.inside.session import describe_raised
-from sandbox.inside.remote import Ended, Raised
+from sandbox.inside.reply import Ended, LeftOut, Raised
 
 _PLAIN_TWINS = {
     "-": "\u2212\u2013\u2014\u2010\u2011",
@@ -19,18 +20,18 @@ _PLAIN_TWINS = {
 }
 
 
-def failed_to_load(error: Raised, source: str) -> Json:
-    is_syntax = [function for _, function in error.frames] in ([""], [])
-    found = _syntax(error) if is_syntax else describe_raised(error)
+def unreadable(error: Raised, source: str) -> Json:
+    return _stop(_syntax(error), error.line, error, source)
+
+
+def needs_left_out(name: str, statement: LeftOut, source: str) -> Json:
+    error = statement.error
+    found = describe_raised(error)
     if error.kind == "SystemExit":
         found = Difference("exits")
-    lines = source.split("\n")
-    traceback = [
-        {"line": line, "function": function, "source": lines[line - 1][:300]}
-        for line, function in error.frames
-        if line <= len(lines)
-    ]
-    return {"message": message(found), "line": error.line, "traceback": traceback}
+    elif found.code != "no-numpy":
+        found = Difference("needed", {"name": name, "kind": error.kind, "message": error.message})
+    return _stop(found, statement.line, error, source)
 
 
 def missing_function(name: str, defined: list[str]) -> Json:
@@ -42,11 +43,35 @@ def missing_function(name: str, defined: list[str]) -> Json:
     return {"message": message(found)}
 
 
-def ended_early(ended: Ended, limits: dict[str, Any], hidden: bool) -> Json:
+def ended_early(ended: Ended, limits: dict[str, Any], source: str, hidden: bool) -> Json:
     params = {name: str(limit) for name, limit in limits.items()}
     params["detail"] = "" if hidden or not ended.detail else f" ({ended.detail})"
-    line = None if hidden else ended.line
+    lines = [] if hidden else [line for line, _ in ended.frames]
+    line = (_loop_around(lines, source) if ended.cause == "timeout" else None) or (
+        lines[-1] if lines else None
+    )
     return {"message": message(Difference(f"ended-{ended.cause}", params)), "line": line}
+
+
+def _loop_around(lines: list[int], source: str) -> int | None:
+    """Where in a loop the time runs out is chance, so the loop itself is marked."""
+    try:
+        loops = [n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.While | ast.For)]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    around = (n for line in lines for n in loops if n.lineno <= line <= (n.end_lineno or 0))
+    outermost = min(around, key=lambda loop: not isinstance(loop, ast.While), default=None)
+    return outermost.lineno if outermost else None
+
+
+def _stop(found: Difference, line: int | None, error: Raised, source: str) -> Json:
+    lines = source.split("\n")
+    traceback = [
+        {"line": line, "function": function, "source": lines[line - 1][:300]}
+        for line, function in error.frames
+        if line <= len(lines)
+    ]
+    return {"message": message(found), "line": line, "traceback": traceback}
 
 
 def _syntax(error: Raised) -> Difference:

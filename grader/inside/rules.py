@@ -1,100 +1,134 @@
-"""The declared rules, and what breaking each looks like."""
+"""Watches one grading for the rules that its exercise declares, and decides whom to believe."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+from zlib import crc32
 
-import numpy as np
-
-from grader.inside import display
-from grader.inside.difference import Difference, Tolerance, difference
-from grader.inside.display import Json
-from grader.inside.session import Case, Session
-from grader.inside.suite import blame
-from sandbox.inside.loops import LARGE_N, SMALL_N
-from sandbox.inside.remote import Reply
+from grader.inside.breach import Breach
+from grader.inside.cases import Case
+from grader.inside.input_rule import InputRule
+from grader.inside.loop_rule import MOST_RUNS_IN_CHECKS, LoopRule
+from grader.inside.probes import LARGE_N
+from grader.inside.reach import Reach
+from grader.inside.session import Session
+from grader.inside.stopwatch import is_quick
+from sandbox.inside.remote import Remote
+from sandbox.inside.reply import Watch
 
 KEEPS_INPUT, NO_LOOP, IMPORTS = "mutates-input", "row-loop", "forbidden-import"
+WAIVABLE = ("changed-later", "loop-in-branch", "loop-unproven", "interferes")
+"""Kinds of breach that are not held against a learner where the reference commits them too."""
 
 
-@dataclass
+class Doubt(NamedTuple):
+    """What is known of a source that could interfere with the observer."""
+
+    reach: Reach
+    harmless: "RuleWatch"
+    """The rules as they were seen beforehand, with the statements that could do so left out."""
+
+
 class RuleWatch:
-    declared: dict[str, Any]
-    broken: dict[str, Json | None] = field(default_factory=dict)
-    """The evidence by mistake id; None if a hidden input broke the rule."""
-    _changed_case: Case | None = None
+    def __init__(
+        self, settings: dict[str, Any], session: Session, remote: Remote, waived: Collection[str]
+    ) -> None:
+        self.declared = declared = settings["rules"]
+        self.inputs = InputRule(session, waived)
+        self.loops = LoopRule(declared["no_loop_over_n"], session, remote, waived)
+        self.doubt: Doubt | None = None
+        self.all_right = False
+        """Whether every check has run and passed."""
+        self._right_on: set[tuple[str, int]] = set()
+        self._has_probed = False
+        self._found: dict[str, Breach] = {}
+        self._session = session
+        self._remote = remote
+        self._seed: int = settings["seed"]
+        self._waived = waived
+        session.watch = Watch(
+            inputs="watched" if declared["keeps_input"] else "",
+            most_runs=MOST_RUNS_IN_CHECKS if self.loops.probes else 0,
+        )
 
     @property
     def ids(self) -> list[str]:
-        rules = {
-            KEEPS_INPUT: self.declared["keeps_input"],
-            NO_LOOP: self.declared["no_loop_over_n"],
-        }
+        rules = {KEEPS_INPUT: self.declared["keeps_input"], NO_LOOP: self.loops.probes}
         return [*(id for id, declared in rules.items() if declared), IMPORTS]
 
-    def see_imports(self, reply: Reply, hidden: bool) -> None:
-        if reply.forbidden and IMPORTS not in self.broken:
-            module, line = reply.forbidden
-            found = Difference("import", {"module": module})
-            self.broken[IMPORTS] = None if hidden else _evidence(f"import {module}", found, line)
+    @property
+    def broken(self) -> dict[str, Breach]:
+        """By the id of the mistake."""
+        seen = {KEEPS_INPUT: self.inputs.breach, NO_LOOP: self.loops.breach}
+        breaches = {id: seen.get(id) or self._found.get(id) for id in self.ids}
+        # An answer that is wrong anyway is not fined again for being wrong on the probe.
+        if self.loops.unproven and self.all_right and "loop-unproven" not in self._waived:
+            breaches[NO_LOOP] = breaches[NO_LOOP] or self.loops.unproven
+        return {id: breach for id, breach in breaches.items() if breach}
+
+    def is_kept(self, id: str) -> bool:
+        """Of a rule that is not broken: whether that was really seen."""
+        return id != NO_LOOP or (self._has_probed and not self.loops.unproven)
+
+    def see_import(self, module: str, line: int, hidden: bool) -> None:
+        found = Breach.at("import", f"import {module}", line, module=module)
+        self._found.setdefault(IMPORTS, Breach("import", None) if hidden else found)
 
     def see(self, case: Case, hidden: bool) -> None:
-        self.see_imports(case.reply, hidden)
-        if case.reply.changed and self.declared["keeps_input"] and KEEPS_INPUT not in self.broken:
-            self.broken[KEEPS_INPUT] = None
-            self._changed_case = None if hidden else case
+        if case.reply.forbidden:
+            self.see_import(*case.reply.forbidden, hidden)
+        self.inputs.see(case, hidden)
 
-    def explain_change(self, session: Session) -> None:
-        """Repeats the call with read-only arrays, so that the line which writes to one raises."""
-        if (case := self._changed_case) is None:
+    def after_shown(self, cases: Sequence[Case], source: str) -> None:
+        self._right_on = {case.key for case in cases if not case.failure}
+        self.inputs.see_change(self._remote.changed(), hidden=False)
+        with self._remote.charged_to("rules"):
+            self.inputs.explain()
+            if self.loops.probes and any(case.reply.error is None for case in cases):
+                self.loops.try_probes()
+                # Code that is wrong here and there alike has more pressing things to hear.
+                if not (self.loops.unproven and any(case.failure for case in cases)):
+                    self.loops.try_branches(cases, hidden=False)
+                    self._has_probed = True
+            if self.doubt:
+                self._settle(self.doubt, source)
+            elif not self.loops.is_counted:
+                call = self.loops.probes[0].script(LARGE_N)
+                self._found[NO_LOOP] = Breach.at("loop-tampered", call, None)
+
+    def after_hidden(self, cases: Sequence[Case]) -> None:
+        self.inputs.see_change(self._remote.changed(), hidden=True)
+        with self._remote.charged_to("rules"):
+            self.loops.try_branches(cases if self._has_probed else (), hidden=True)
+
+    def _settle(self, doubt: Doubt, source: str) -> None:
+        """The harmless run speaks for the source if it was just as right."""
+        harmless, way = doubt.harmless, doubt.reach.ways[0]
+        is_as_right = harmless._right_on >= self._right_on
+        if is_as_right and (self.loops.unproven or not harmless.loops.unproven):
+            found = harmless.broken
+            # The statement left out may have made a copy, and of arrays there is a better witness.
+            if not (way.pries or self._remote.sent_unshared):
+                found.pop(KEEPS_INPUT, None)
+            self._found = found | self._found
+            self._has_probed &= harmless.is_kept(NO_LOOP)
             return
-        shown = display.call(session, case)
-        before = (*case.args, *case.kwargs.values())
-        changes = zip(shown["arguments"], before, case.reply.changed or (), strict=False)
-        for argument, old, new in changes:
-            if difference(new, old, Tolerance(0, 0)):
-                shown["about_input"] = True
-                shown["expected"] = argument["value"]
-                shown["actual"] = display.value(new, old, session)
-                found = Difference("changed", {"name": argument["name"]})
-                break
-        else:
-            found = Difference("changed-somehow")
-        self.broken[KEEPS_INPUT] = shown
-        shown["difference"] = display.message(found)
-        owner, name = case.function.owner_ids[0], case.function.name
-        error = session.solution.call(owner, name, case.args, case.kwargs, "writes").error
-        if error and "read-only" in error.message:
-            shown["line"] = error.line
+        if "interferes" in self._waived:
+            return
+        refused = Breach.at("interferes", way.name, way.statement[0], name=way.name)
+        if doubt.reach.is_grave and self._remote.sent_unshared:
+            self._found[KEEPS_INPUT] = refused
+        if "stdlib" not in self.declared["imports"]:
+            self._found.setdefault(IMPORTS, refused)
+        if self.loops.probes and not self.loops.breach:
+            if doubt.reach.may_loop:
+                self._found[NO_LOOP] = refused
+            elif not self.loops.unproven:
+                self._time(way.name, way.statement[0], self._seed + crc32(ascii(source).encode()))
 
-    def look_for_loops(self, session: Session) -> None:
-        try:
-            for expression in self.declared["no_loop_over_n"]:
-                if found := _loop_in(session, expression):
-                    code = "loop" if found.loop == "loop" else "loop-tampered"
-                    sizes = Difference(code, {"small": str(SMALL_N), "large": str(LARGE_N)})
-                    call = f"rng, n = np.random.default_rng(), {LARGE_N}\n{expression}"
-                    self.broken[NO_LOOP] = _evidence(call, sizes, found.line)
-                    return
-        finally:
-            session.watch = ""
-
-
-def _loop_in(session: Session, expression: str) -> Reply | None:
-    place = "exercise.toml: rules.no_loop_over_n"
-
-    def evaluate(solution: Any, rng: np.random.Generator) -> None:
-        eval(code, {**vars(solution), "np": np, "rng": rng, "n": n})
-
-    with blame(place):
-        code = compile(expression.strip(), "<expression>", "eval")
-        for n in (SMALL_N, LARGE_N):
-            session.watch = "baseline" if n == SMALL_N else "growth"
-            for case in session.run("no_loop_over_n", evaluate):
-                if case.reply.loop != "none":
-                    return case.reply
-    return None
-
-
-def _evidence(call: str, found: Difference, line: int | None) -> Json:
-    difference = display.message(found)
-    return {"call": call, "arguments": [], "difference": difference, "line": line or None}
+    def _time(self, name: str, line: int, seed: int) -> None:
+        for probe in self.loops.probes:
+            if not is_quick(probe, self.loops, self._session.reference, self._remote, seed):
+                self._found[NO_LOOP] = Breach.at(
+                    "loop-timed", probe.script(LARGE_N), line, name=name
+                )
+                return

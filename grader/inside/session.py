@@ -1,125 +1,29 @@
 """Runs an exercise's checks against one solution, and keeps a case for every call."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from traceback import walk_stack
-from types import SimpleNamespace
-from typing import Any, ClassVar, NoReturn, Protocol
+from typing import Any, ClassVar
 from zlib import crc32
 
 import numpy as np
 
-from grader.inside.difference import Difference, Tolerance, difference
+from grader.inside.cases import Case, Failed, Owner, Solution, Unsound, describe_raised
+from grader.inside.comparing import difference
+from grader.inside.copies import Copies
+from grader.inside.difference import Difference, Tolerance
 from grader.inside.local import Local
-from sandbox.inside.objects import MODULE
-from sandbox.inside.remote import Raised, Reply, Watch
+from grader.inside.proxies import Function, Functions, Instance
+from sandbox.inside.objects import MODULE, has_handle, mapped
+from sandbox.inside.records import Fields
+from sandbox.inside.reply import Watch
 from sandbox.inside.wire import Handle
 
-
-class Solution(Protocol):
-    def read(self, owner: int, name: str) -> Reply: ...
-
-    def call(
-        self, owner: int, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], watch: Watch
-    ) -> Reply: ...
-
-
-class Unsound(BaseException):
-    """The exercise is at fault. The message names the file and the cause."""
-
-    @classmethod
-    def because(cls, file: str, error: Raised, circumstance: str = "") -> "Unsound":
-        place = f"{file}, line {error.line}" if error.line else file
-        return cls(f"{place}: {error.kind}: {error.message}{circumstance}")
-
-
-@dataclass(frozen=True, eq=False)
-class Check:
-    function: Callable[..., None]
-    title: dict[str, str]
-    weight: float
-    hidden: bool
-
-    @property
-    def name(self) -> str:
-        return self.function.__name__
-
-
-@dataclass
-class Failed(BaseException):
-    """An answer is wrong. Not an Exception, so that a check cannot swallow it by accident."""
-
-    difference: Difference
-    text: dict[str, str] = field(default_factory=dict)
-    values: tuple[Any, Any] | None = None
-    """The actual and the expected value, where two were compared."""
-    mistake: str | None = None
-    what: dict[str, str] = field(default_factory=dict)
-    """What the two values are, if the check says."""
-
-
-@dataclass
-class Case:
-    """One call, and what came of it."""
-
-    key: tuple[str, int]
-    """The check and the call's place in it: the same case has the same key for every solution."""
-    function: "Function"
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
-    earlier: tuple["Case", ...]
-    """For a method: the check's calls before this one."""
-    reply: Reply
-    failure: Failed | None = None
-    expectations_met: int = 0
-    compared: bool = False
-
-    @property
-    def subject(self) -> str:
-        """The exercise's function or class that this case tests."""
-        owner = self.function.owner
-        return owner._made_by.subject if owner else self.function.name
-
-
-@dataclass(frozen=True)
-class Function:
-    """A function or method of the learner's, which a check calls as if it were local."""
-
-    name: str
-    owner: "Instance | None" = None
-
-    @property
-    def owner_ids(self) -> tuple[int, int]:
-        """The handle ids of its owner, in the solution and in the reference."""
-        return self.owner._ids if self.owner else (MODULE, MODULE)
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return Session.current.call(self, args, kwargs)
-
-
-class _Functions(SimpleNamespace):
-    def __getattr__(self, name: str) -> NoReturn:
-        raise AttributeError(f"{name} is not among the functions in exercise.toml")
-
-
-class Instance:
-    """An object of the learner's, with the reference's twin of it, which gets the same calls."""
-
-    def __init__(self, ids: tuple[int, int], made_by: Case) -> None:
-        self._ids = ids
-        self._made_by = made_by
-
-    def __getattr__(self, name: str) -> Any:
-        session = Session.current
-        if session.reference.has_method(self._ids[1], name):
-            return Function(name, self)
-        reply = session.solution.read(self._ids[0], name)
-        if reply.error:
-            raise Failed(Difference("no-attribute", {"name": name}))
-        return reply.value
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return Function("__call__", self)(*args, **kwargs)
+Judge = Callable[..., None]
+_LEARNER, _REFERENCE = 0, 1
+# What a method that returns `self` is compared as, since the two objects' handles differ.
+_ITSELF = Fields("self", ())
 
 
 @dataclass
@@ -133,17 +37,20 @@ class Session:
     seed: int = 0
     on_case: Callable[[Case], None] = lambda case: None
     """Sees each case as its reply arrives, even if the process then ends."""
-    watch: Watch = ""
+    watch: Watch = field(default_factory=Watch)
     expectations_met: int = 0
+    judges: dict[str, dict[Judge | None, None]] = field(default_factory=lambda: defaultdict(dict))
+    """How each function's answers have been judged so far. None is by the reference's value."""
     _name: str = ""
     _cases: list[Case] = field(default_factory=list)
+    _copies: Copies = field(default_factory=Copies)
 
     def begin(self, name: str, function: Callable[..., object]) -> dict[str, object]:
         """Starts on a check or a figure, and gives the arguments that it asks for."""
-        Session.current = self
-        self._name, self._cases = name, []
+        Session.current = Function.session = self
+        self._name, self._cases, self._copies = name, [], Copies()
         makers: dict[str, Callable[[], object]] = {
-            "solution": lambda: _Functions(**{own: Function(own) for own in self.functions}),
+            "solution": lambda: Functions(self.functions),
             "reference": lambda: self.reference.module,
             "rng": lambda: np.random.default_rng([self.seed, crc32(name.encode())]),
         }
@@ -167,46 +74,93 @@ class Session:
             self._fail(self._cases[-1], failure)
         return self._cases
 
-    def difference(self, actual: object, expected: object) -> Difference | None:
-        return difference(actual, expected, self.tolerance)
+    def compared(self, actual: object, expected: object) -> tuple[Any, Any]:
+        """Two values that a check compares itself, as data."""
+        last = self._cases[-1] if self._cases else None
+        data = self._as_data(actual), self._as_data(expected)
+        if last and actual is last.reply.value and not last.compared:
+            self.judges[last.name][None] = None
+            last.expected = data[1:]
+        return data
 
     def compare(
-        self,
-        function: Function,
-        args: tuple[Any, ...],
-        kwargs: dict[str, Any],
-        judge: Callable[..., None] | None,
+        self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any], judge: Judge | None
     ) -> None:
-        expected = self._ask_reference(function, args, kwargs)
-        case = self._ask_solution(function, args, kwargs)
-        case.compared = True
+        expected = self._ask_reference(function, args, kwargs, by_value=True)
+        case = self._ask_solution(function, args, kwargs, self.watch._replace(by_value=True))
+        case.compared, case.expected = True, (expected,)
+        self.judges[function.name][judge] = None
+        if function.owner and not judge:
+            case.reply.value = _with_self(case.reply.value, function.owner.ids[_LEARNER])
+            expected = _with_self(expected, function.owner.ids[_REFERENCE])
         try:
             self._expect_like(case, expected, None if judge else self.tolerance)
             if judge:
-                judge(case.reply.value, *args, **kwargs)
+                judge(_paired(case.reply.value, expected, case), *args, **kwargs)
         except Failed as failure:
             self._fail(case, failure)
 
     def call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        case = self._ask_solution(function, args, kwargs)
+        case = self._ask_solution(function, args, kwargs, self.watch)
         value = case.reply.value
-        if case.reply.error or value is None or function.owner or isinstance(value, Handle):
-            expected = self._ask_reference(function, args, kwargs)
-            if isinstance(expected, Handle):
-                self._expect_like(case, expected, None)
-                if function.owner and function.owner_ids[0] == value.id:
-                    return Instance((value.id, expected.id), function.owner._made_by)
-                return Instance((value.id, expected.id), case)
-            if case.reply.error or (value is None and expected is not None):
-                self._expect_like(case, expected, None)
+        # Where objects are involved, the twins must live through the same calls.
+        if not (case.reply.error or value is None or case.has_objects or has_handle(value)):
+            return value
+        expected = self._ask_reference(function, args, kwargs)
+        if case.reply.error or type(expected) is Handle or (value is None and expected is not None):
+            self._expect_like(case, expected, None)
+        return _paired(value, expected, case)
+
+    def read(self, owner: Owner, name: str) -> Any:
+        if self.reference.has_method(owner.ids[_REFERENCE], name):
+            return Function(name, owner)
+        reply = self.solution.read(owner.ids[_LEARNER], name)
+        if reply.error:
+            raise Failed(Difference("no-attribute", {"name": name}))
+        value = reply.value
+        if has_handle(value):
+            twin = self.reference.read(owner.ids[_REFERENCE], name).value
+            value = _paired(value, twin, owner.made_by, f"{owner.path}.{name}")
+        self._copies.hand_out(owner.ids, f".{name}", value)
         return value
+
+    def item(self, owner: Owner, key: object) -> Any:
+        value = self.call(Function("__getitem__", owner), (key,), {})
+        self._copies.hand_out(owner.ids, f"[{key!r}]", value)
+        return value
+
+    def assign(self, owner: Owner, method: str, *args: object) -> None:
+        """Sets or deletes an attribute or an item, in both objects."""
+        place = f".{args[0]}" if method.endswith("attr__") else f"[{args[0]!r}]"
+        self._copies.assign(owner.ids, place)
+        function = Function(method, owner)
+        self._ask_reference(function, args, {})
+        # The value becomes the object's own, so changing it later is no change to an input.
+        case = self._ask_solution(function, args, {}, self.watch._replace(inputs=""))
+        if case.reply.error:
+            self._expect_like(case, None, None)
+        self._copies.hand_out(owner.ids, place, args[1:])
+
+    def _as_data(self, value: Any) -> Any:
+        return self.reference.as_data(mapped(value, self._contents))
+
+    def _contents(self, leaf: Any) -> Any:
+        if not isinstance(leaf, Instance | Handle):
+            return leaf
+        reply = self.solution.contents(_sent(leaf, _LEARNER))
+        if reply.error:
+            raise Failed(describe_raised(reply.error))
+        return reply.value
 
     def _expect_like(self, case: Case, expected: Any, tolerance: Tolerance | None) -> None:
         reply = case.reply
-        if reply.error:
-            found: Difference | None = describe_raised(reply.error)
+        if reply.error and case.owner and _is_missing(case):
+            names = {"name": case.name, "owner": case.subject + case.owner.path}
+            found: Difference | None = Difference("no-method", names)
+        elif reply.error:
+            found = describe_raised(reply.error)
         elif reply.value is None and expected is not None:
-            found = Difference("printed" if reply.output else "returned-none")
+            found = Difference("printed" if reply.has_printed else "returned-none")
         else:
             found = difference(reply.value, expected, tolerance)
         if found:
@@ -218,24 +172,33 @@ class Session:
             case.expectations_met = self.expectations_met
 
     def _ask_solution(
-        self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
+        self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any], watch: Watch
     ) -> Case:
-        reply = self.solution.call(
-            function.owner_ids[0], function.name, _sent(args, 0), kwargs, self.watch
-        )
-        # The check may go on to change its arrays, and the report must show them as they were.
-        kept = tuple(arg.copy() if isinstance(arg, np.ndarray) else arg for arg in _sent(args, 0))
-        earlier = tuple(self._cases) if function.owner else ()
-        case = Case((self._name, len(self._cases)), function, kept, kwargs, earlier, reply)
-        self._cases.append(case)
+        name, owner = function.name, function.owner
+        # Copied, since the check may go on to change its arrays, and the report shows them.
+        args, kwargs = _sent((args, kwargs), _LEARNER)
+        earlier: tuple[Case, ...] = ()
+        if owner or has_handle((args, kwargs)):
+            earlier = tuple(self._cases)
+            self._copies.require_unchanged(self._name)
+        owner_id = owner.ids[_LEARNER] if owner else MODULE
+        reply = self.solution.call(owner_id, name, args, kwargs, watch)
+        key = self._name, len(self._cases)
+        self._cases.append(case := Case(key, name, owner, args, kwargs, watch, earlier, reply))
         self.expectations_met = 0
         self.on_case(case)
         return case
 
     def _ask_reference(
-        self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
+        self,
+        function: Function,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        by_value: bool = False,
     ) -> Any:
-        reply = self.reference.call(function.owner_ids[1], function.name, _sent(args, 1), kwargs)
+        owner = function.owner.ids[_REFERENCE] if function.owner else MODULE
+        args, kwargs = _sent((args, kwargs), _REFERENCE)
+        reply = self.reference.call(owner, function.name, args, kwargs, Watch(by_value))
         if reply.error:
             lines = (n for frame, n in walk_stack(None) if frame.f_code.co_filename == "checks.py")
             caller = next((f" (called from checks.py, line {line})" for line in lines), "")
@@ -251,15 +214,38 @@ def parameters_of(function: Callable[..., object]) -> tuple[str, ...]:
     return function.__code__.co_varnames[: function.__code__.co_argcount]
 
 
-def _sent(args: tuple[Any, ...], side: int) -> tuple[Any, ...]:
-    return tuple(Handle(a._ids[side], "obj") if isinstance(a, Instance) else a for a in args)
+def _sent(value: Any, side: int) -> Any:
+    def crossing(leaf: Any) -> Any:
+        if isinstance(leaf, Instance):
+            return Handle(leaf.__ndkata__.ids[side], "obj")
+        return leaf.copy() if isinstance(leaf, np.ndarray) else leaf
+
+    return mapped(value, crossing)
 
 
-def describe_raised(error: Raised) -> Difference:
-    if error.kind == "NotImplementedError":
-        return Difference("not-written")
-    if error.kind == "NameError" and "'np'" in error.message:
-        return Difference("no-numpy")
-    if "truth value of an array" in error.message:
-        return Difference("truth-value")
-    return Difference("raised", {"kind": error.kind, "message": error.message})
+def _paired(value: Any, twin: Any, made_by: Case, path: str = "") -> Any:
+    """`value`, with an Instance for each object that has a twin in the reference's."""
+    if type(value) is type(twin) is Handle:
+        owner = made_by.owner
+        if owner and owner.ids[_LEARNER] == value.id:
+            made_by, path = owner.made_by, owner.path
+        return Instance(Owner((value.id, twin.id), made_by, path))
+    if type(value) in (list, tuple) and type(twin) in (list, tuple) and len(value) == len(twin):
+        pairs = enumerate(zip(value, twin, strict=True))
+        return type(value)(_paired(*pair, made_by, f"{path}[{index}]") for index, pair in pairs)
+    if type(value) is type(twin) is dict:
+        return {
+            key: _paired(item, twin[key], made_by, f"{path}[{key!r}]") if key in twin else item
+            for key, item in value.items()
+        }
+    return value
+
+
+def _with_self(value: Any, owner_id: int) -> Any:
+    return _ITSELF if type(value) is Handle and value.id == owner_id else value
+
+
+def _is_missing(case: Case) -> bool:
+    error = case.reply.error
+    is_outside_their_code = error and error.kind == "AttributeError" and not error.frames
+    return bool(error and is_outside_their_code and f"attribute '{case.name}'" in error.message)

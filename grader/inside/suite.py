@@ -1,16 +1,17 @@
 """An exercise's checks and reference, loaded and ready to run."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import CodeType
 from typing import Any, TypeVar
 
-import numpy as np
-
+from grader.inside.cases import Case, Check, Solution, Unsound
 from grader.inside.difference import Tolerance
 from grader.inside.drawing import Drawing
 from grader.inside.local import Local, raised_in
-from grader.inside.session import Case, Check, Session, Solution, Unsound
+from grader.inside.session import Session
+from sandbox.inside.chance import fix_chance
 
 Kind = TypeVar("Kind")
 
@@ -20,7 +21,9 @@ class Suite:
         self, settings: dict[str, Any], checks: CodeType, reference: CodeType, figures: CodeType
     ) -> None:
         """`settings` is exercise.toml, with the seed added."""
-        np.seterr(all="ignore")
+        # Not `np.seterr`, since a reference may catch NumPy's warnings as a learner's code can.
+        warnings.simplefilter("ignore")
+        fix_chance(settings["seed"])
         self.settings = settings
         self.seed: int = settings["seed"]
         self.cpu_seconds: int = settings["limits"]["cpu_seconds"]

@@ -12,16 +12,27 @@ from typing import Any
 import numpy as np
 
 from grader.inside.behaviour import Behaviours
+from grader.inside.blind_probes import blind_probes
+from grader.inside.cases import Failed, Unsound
 from grader.inside.display import Json, to_json
+from grader.inside.empty_answers import empty_answers
 from grader.inside.local import Local, cpu_limit
 from grader.inside.mutants import mutants
 from grader.inside.prepare import cases_of, compiled
-from grader.inside.session import Failed, Unsound
 from grader.inside.suite import Suite, blame
-from sandbox.inside.remote import Ended, Remote, Reply
+from sandbox.inside.remote import Remote
+from sandbox.inside.reply import Ended, Reply, Watch
 
 MUTANTS_CPU_SECONDS = 10
 _TYPO = re.compile("NameError|AttributeError: module")
+_WAIVED = {
+    "changed-later": "solution.py: one call changes an earlier call's argument. Keep a copy of it, "
+    "or set rules.keeps_input = false",
+    "loop-in-branch": "solution.py: it loops over the rows in a call that the checks make, on a "
+    "branch that no call in rules.no_loop_over_n reaches",
+    "loop-unproven": "exercise.toml: rules.no_loop_over_n: solution.py does not always give the "
+    "same answer to these calls, or not within the limits, so they can prove nothing",
+}
 # What a wrong solution might hand to a check in place of each number or array.
 _JUNK: dict[str, Callable[[Any], Any]] = {
     "None": lambda value: None,
@@ -38,10 +49,13 @@ _JUNK: dict[str, Callable[[Any], Any]] = {
 
 def run(job: dict[str, Any], remote: Remote) -> bytes:
     """Gives a `grader.proof.Survey` as JSON."""
-    parts, variants, table, _ = marshal.loads(job["prepared"])
+    parts, variants, table, _, waived = marshal.loads(job["prepared"])
     suite = Suite(*parts)
     texts = [(f"checks.py: {check.name}", check.title) for check in (*suite.shown, *suite.hidden)]
     problems = [*_untrue_examples(suite, job["examples"]), *_crashes_on_junk(suite)]
+    cases = cases_of(suite, suite.reference, [*suite.shown, *suite.hidden], 2 * suite.cpu_seconds)
+    problems += [*empty_answers(cases), *blind_probes(suite)]
+    problems += [_WAIVED[kind] for kind in waived if kind in _WAIVED]
     figures = _figures(suite, problems, lambda in_report: True)
     twins = {}
     for _, file, source in job["wrongs"]:
@@ -170,7 +184,7 @@ def _survives(suite: Suite, code: CodeType, seconds: float) -> bool:
         with cpu_limit(seconds):
             with blame(code.co_filename):
                 session = suite.session(Local(code))
-            session.watch = "writes"
+            session.watch = Watch(inputs="watched")
             cases = (
                 c for check in (*suite.shown, *suite.hidden) for c in suite.run(session, check)
             )

@@ -17,6 +17,8 @@ from pathlib import Path
 import numpy as np
 import pyseccomp as seccomp
 
+from sandbox.inside.shared import SHARED_BYTES
+
 # Everything else fails with EPERM: sockets, new processes and threads, signals, ptrace, and every
 # way to change a file. The names that an architecture lacks are left out by libseccomp.
 ALLOWED_CALLS = """
@@ -25,7 +27,7 @@ ALLOWED_CALLS = """
     brk mmap mremap munmap mprotect madvise
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer
     clock_gettime clock_getres gettimeofday nanosleep clock_nanosleep getrusage times
-    futex sched_yield sched_getaffinity getrandom uname
+    futex sched_getaffinity getrandom uname
     getpid gettid getuid geteuid getgid getegid exit exit_group
 """
 WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
@@ -51,7 +53,7 @@ class Walls:
     filter: _Filter
     ruleset_fd: int | None
     base_bytes: int
-    """The parent's address space, which a memory limit does not count."""
+    """The parent's address space and a job's shared memory, which a memory limit does not count."""
 
     @classmethod
     def build(cls, memory_mib: int, need_landlock: bool) -> "Walls":
@@ -60,7 +62,8 @@ class Walls:
         ruleset_fd = _landlock_ruleset()
         if need_landlock and ruleset_fd is None:
             raise OSError("this kernel has no Landlock (Linux 5.13 or newer, with it switched on)")
-        base_bytes = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        pages = int(Path("/proc/self/statm").read_text().split()[0])
+        base_bytes = pages * resource.getpagesize() + SHARED_BYTES
         # Root could otherwise raise its own limits again.
         _must(_libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24)))
         _must(_prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))

@@ -1,18 +1,17 @@
-"""Sees Python-level work that grows with the input, however the loop is spelt.
+"""Counts how often each line of Python runs during a call.
 
-Each line's runs are counted on a small input and then on a large one. Vectorised code runs its
-lines equally often on both. Loops that live in C (`sum(array)`, `map`, `np.vectorize`) run no line
-of their own, so they are made to pass through one here.
+Loops that live in C (`sum(array)`, `map`, `np.vectorize`) run no line of their own, so they are
+made to pass through one here.
 """
 
 import ctypes
+import functools
 import gc
 import itertools
+import math
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from sys import addaudithook, settrace
+from sys import gettrace, settrace
 from types import FrameType
 from typing import Any
 
@@ -20,78 +19,80 @@ import numpy as np
 
 from sandbox.inside.source import SOURCE_NAME, current_line
 
-SMALL_N, LARGE_N = 8, 1024
-# Lets through a branch taken only on large inputs, and a loop that halves its input.
-SPARE_RUNS = 10
-# Printing an array and importing a module are not work on the rows.
-_IGNORED_FILES = ("arrayprint.py", "<frozen importlib._bootstrap>")
+# Printing an array, warning, importing and the sandbox's own work are not work on the rows.
+_IGNORED_ENDINGS = ("arrayprint.py", "warnings.py", "<frozen importlib._bootstrap>")
+_SANDBOX, _THIS_FILE = "<sandbox.inside.", f"<{__name__}>"
 
 
-class LoopFound(BaseException):
-    """Ends the call early: the rest of the loop would tell nothing new."""
+class TooManySteps(BaseException):
+    """Ends a call early: the rest of its loop would tell nothing new."""
 
 
-class LoopWatch:
-    def __init__(self) -> None:
-        self.finding = "none"
-        self.line: int | None = None
-        self.runs: Counter[tuple[str, int]] = Counter()
-        self.step = 0
-        self.grown = False
-        self.open_frames = 0
-        self.ignored_frame: FrameType | None = None
-        self.audited = False
-        self.builtins = {"map": _with_visible_callback(map)}
-        vars(itertools)["starmap"] = _with_visible_callback(itertools.starmap)
-        for module in (np, sys.modules[np.vectorize.__init__.__module__]):
-            vars(module)["frompyfunc"] = _frompyfunc
+class StepCount:
+    """Of one call. Once a line has run `most` times the counting ends, or with `stop` the call."""
 
-    @contextmanager
-    def watching(self, baseline: bool) -> Iterator[None]:
-        if not self.audited:
-            addaudithook(self.audit)
-            self.audited = True
-        if baseline and self.grown:
-            self.runs.clear()
-        self.finding, self.line, self.grown = "none", None, not baseline
-        self.open_frames = 0
-        _set_array_iterator(_iterate_visibly, _PYTHON_ITER)
-        settrace(self.enter)
-        self.step = -1 if baseline else 1
+    def __init__(self, most: int, stop: bool) -> None:
+        self.is_whole = True
+        self._most = most
+        self._stop = stop
+        self._runs: dict[tuple[str, int], int] = {}
+        self._lines: dict[tuple[str, int], int | None] = {}
+
+    def during(self, call: Callable[[], Any], cross: Callable[[Any], bytes]) -> bytes:
+        """Counts while the answer is made into bytes too, since a lazy one does its work then."""
+        tracer = self._enter
+        sys._getframe().f_trace = self._count
+        settrace(tracer)
         try:
-            yield
+            return cross(call())
         finally:
-            self.step = 0
+            # Python drops a tracer that raises, as this one does at the recursion limit.
+            self.is_whole = gettrace() is tracer
             settrace(None)
-            if self.open_frames and self.finding == "none":
-                self.finding = "tampered"
-            _set_array_iterator(_array_iter, _ARRAY_ITER)
 
-    def audit(self, event: str, details: object) -> None:
-        if self.step and event == "sys.settrace" and self.finding == "none":
-            self.finding, self.line = "tampered", current_line(sys._getframe())
+    def repeated(self) -> dict[str, tuple[int, int | None]]:
+        """For each place that ran more than once: how often, and under which learner's line."""
+        return {
+            f"{place[0][-40:]}:{place[1]}": (runs, self._lines[place])
+            for place, runs in self._runs.items()
+            if runs > 1
+        }
 
-    def enter(self, frame: FrameType, event: str, argument: object) -> Any:
-        if self.ignored_frame:
+    def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
+        file = frame.f_code.co_filename
+        if file == SOURCE_NAME:
+            return self._count
+        if file.endswith(_IGNORED_ENDINGS) or (file.startswith(_SANDBOX) and file != _THIS_FILE):
             return None
-        if frame.f_code.co_filename.endswith(_IGNORED_FILES):
-            self.ignored_frame = frame
-        # A frame of the learner's whose return is never seen has had its tracing switched off.
-        self.open_frames += frame.f_code.co_filename == SOURCE_NAME
-        return self.count
+        # What an ignored frame calls is ignored too, until it is the learner's again.
+        return self._count if frame.f_back and frame.f_back.f_trace else None
 
-    def count(self, frame: FrameType, event: str, argument: object) -> Any:
-        if event == "line" and not self.ignored_frame:
+    def _count(self, frame: FrameType, event: str, argument: object) -> Any:
+        if event == "line":
             place = frame.f_code.co_filename, frame.f_lineno
-            self.runs[place] += self.step
-            if self.runs[place] > SPARE_RUNS:
-                self.finding, self.line = "loop", current_line(frame)
-                raise LoopFound
-        elif event == "return":
-            self.open_frames -= frame.f_code.co_filename == SOURCE_NAME and frame.f_trace_lines
-            if frame is self.ignored_frame:
-                self.ignored_frame = None
-        return self.count
+            runs = self._runs[place] = self._runs.get(place, 0) + 1
+            if runs > 1 and (runs.bit_count() == 1 or runs == self._most):
+                self._lines[place] = current_line(frame)
+                if runs == self._most:
+                    settrace(None)
+                    if self._stop:
+                        raise TooManySteps
+        return self._count
+
+
+@functools.cache
+def make_loops_visible() -> dict[str, object]:
+    """For the rest of this process's life. Gives the builtins that the learner's code must use."""
+    _make_array_iteration_visible()
+    vars(itertools)["starmap"] = _with_visible_callback(itertools.starmap)
+    for module in (np, sys.modules[np.vectorize.__init__.__module__]):
+        vars(module)["frompyfunc"] = _frompyfunc
+    vars(math).update(fsum=_with_visible_items(math.fsum), prod=_with_visible_items(math.prod))
+    for name in ("accumulate", "groupby"):
+        vars(itertools)[name] = _with_visible_items(getattr(itertools, name))
+    vars(functools)["reduce"] = _reduce
+    consumers = {each.__name__: _with_visible_items(each) for each in (sum, min, max, sorted)}
+    return {**consumers, "map": _visible_map, "filter": _visible_filter}
 
 
 def _visible(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -99,10 +100,29 @@ def _visible(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _with_visible_callback(iterator_type: Any) -> type:
-    def new(cls: type, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        return iterator_type.__new__(cls, _visible(function), *args, **kwargs)
+    def new(cls: type, function: Callable[..., Any] | None, *args: Any, **kwargs: Any) -> Any:
+        callback = _visible(bool if function is None else function)
+        return iterator_type.__new__(cls, callback, *args, **kwargs)
 
     return type(iterator_type.__name__, (iterator_type,), {"__new__": new})
+
+
+def _with_visible_items(consume: Any) -> Callable[..., Any]:
+    def visibly(*args: Any, **kwargs: Any) -> Any:
+        is_iterable = len(args) == 1 or (args and consume not in (min, max))
+        if is_iterable and not isinstance(args[0], np.ndarray | range):
+            return consume(map(_same, args[0]), *args[1:], **kwargs)
+        return consume(*args, **kwargs)
+
+    return visibly
+
+
+def _same(item: object) -> object:
+    return item
+
+
+def _reduce(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    return _functools_reduce(_visible(function), *args, **kwargs)
 
 
 def _frompyfunc(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -110,7 +130,7 @@ def _frompyfunc(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> A
 
 
 def _iterate_visibly(array: np.ndarray) -> Iterator[Any]:
-    return map(_visible(lambda item: item), _array_iter(array))
+    return (item for item in _array_iter(array))
 
 
 def _iter_slot_of(owner: type) -> int:
@@ -119,19 +139,20 @@ def _iter_slot_of(owner: type) -> int:
     return address
 
 
-def _set_array_iterator(method: object, slot: int) -> None:
+def _make_array_iteration_visible() -> None:
     """Does what assigning to `np.ndarray.__iter__` would, were that type not closed to it."""
-    _array_attributes["__iter__"] = method
-    _array_type[_ITER_INDEX] = slot
+    _array_attributes["__iter__"] = _iterate_visibly
+    _array_type[_ITER_INDEX] = _PYTHON_ITER
     _type_modified(ctypes.py_object(np.ndarray))
 
 
 _PY_TP_ITER = 62
 _numpy_frompyfunc: Any = np.frompyfunc
+_functools_reduce: Any = functools.reduce
 _array_iter = np.ndarray.__iter__
 _array_attributes = gc.get_referents(vars(np.ndarray))[0]
 _array_type = (ctypes.c_void_p * 40).from_address(id(np.ndarray))
 _type_modified = ctypes.pythonapi.PyType_Modified
-_ARRAY_ITER = _iter_slot_of(np.ndarray)
 _PYTHON_ITER = _iter_slot_of(type("Iterable", (), {"__iter__": _iterate_visibly}))
-_ITER_INDEX = list(_array_type).index(_ARRAY_ITER)
+_ITER_INDEX = list(_array_type).index(_iter_slot_of(np.ndarray))
+_visible_map, _visible_filter = _with_visible_callback(map), _with_visible_callback(filter)

@@ -1,9 +1,11 @@
 """The objects that stay in a process while their handles cross."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
+from sandbox.inside.records import contents
 from sandbox.inside.wire import Handle
 
 MODULE = 0
@@ -16,7 +18,7 @@ class Objects:
         self._objects = [module]
         self._ids = {id(module): MODULE}
 
-    def __getitem__(self, handle_id: int) -> object:
+    def __getitem__(self, handle_id: int) -> Any:
         return self._objects[handle_id]
 
     def keep(self, value: object) -> Handle:
@@ -26,5 +28,40 @@ class Objects:
         name = f"{value.dtype} array" if isinstance(value, np.ndarray) else type(value).__name__
         return Handle(self._ids[id(value)], name)
 
-    def resolve(self, args: Iterable[object]) -> list[object]:
-        return [self[arg.id] if isinstance(arg, Handle) else arg for arg in args]
+    def by_value(self, owner: int = MODULE) -> Callable[[object], object]:
+        """In place of `keep`, for an answer to compare. A method may still answer `self`."""
+
+        def crossing(value: object) -> object:
+            held = None if value is self[owner] else contents(value)
+            return self.keep(value) if held is None else held
+
+        return crossing
+
+    def resolve(self, value: Any) -> Any:
+        return mapped(value, lambda leaf: self[leaf.id] if type(leaf) is Handle else leaf)
+
+
+def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
+    """New lists, tuples and dicts, with everything else in them passed through `change`."""
+    kind = type(value)
+    if kind is tuple or kind is list:
+        return kind([mapped(item, change) for item in value])
+    if kind is dict:
+        return {key: mapped(item, change) for key, item in value.items()}
+    return change(value)
+
+
+def paired_handles(one: Any, other: Any) -> Iterator[tuple[Handle, Handle]]:
+    """The handles that stand at the same place in two values."""
+    if type(one) is type(other) is Handle:
+        yield one, other
+    elif type(one) in (tuple, list) and type(other) in (tuple, list):
+        for pair in zip(one, other, strict=False):
+            yield from paired_handles(*pair)
+    elif type(one) is type(other) is dict:
+        for key in one.keys() & other.keys():
+            yield from paired_handles(one[key], other[key])
+
+
+def has_handle(value: Any) -> bool:
+    return any(paired_handles(value, value))

@@ -1,7 +1,7 @@
 """The warm parent: imports everything once, then forks a pair of children for each job.
 
 The checks process reads the job from standard input and writes the result to standard output
-itself. All that the parent ever learns of a job is how its two children ended.
+itself. All that the parent ever learns of a job is whether its children sleep, and how they end.
 """
 
 import ast
@@ -23,6 +23,8 @@ from sandbox.inside import solution
 from sandbox.inside.channel import Channel
 from sandbox.inside.confine import Walls, library_folders
 from sandbox.inside.remote import ENDING, Remote
+from sandbox.inside.shared import new_memory
+from sandbox.inside.watchman import Watchman
 from sandbox.inside.wire import decode, encode
 
 # A child could import these itself, but slowly, or not at all where they need a system library.
@@ -48,6 +50,7 @@ def serve(modules: list[str], memory_mib: int, need_landlock: bool) -> None:
     null_fd = os.open(os.devnull, os.O_RDWR)
     walls = Walls.build(max(memory_mib, CHECKS_MEMORY_MIB), need_landlock)
     os.environ.clear()
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     sys.dont_write_bytecode = True
     # The collector would otherwise touch, and so copy, every inherited page in each child.
     gc.collect()
@@ -87,6 +90,8 @@ def _run_job(walls: Walls, null_fd: int, rehearse: bool) -> bool:
     calls_in, calls_out = os.pipe()
     replies_in, replies_out = os.pipe()
     ending_in, ending_out = os.pipe()
+    idle_in, idle_out = os.pipe()
+    memory = new_memory()
 
     def settle_in(*keep_fds: int) -> None:
         for fd in (0, 1, 2):
@@ -97,27 +102,31 @@ def _run_job(walls: Walls, null_fd: int, rehearse: bool) -> bool:
 
     def run_solution() -> int:
         settle_in(calls_in, replies_out)
-        solution.serve(Channel.over(calls_in, replies_out), walls)
+        solution.serve(Channel.over(calls_in, replies_out), walls, memory)
         return 0
 
     def run_checks() -> int:
         host_fds = os.dup(0), os.dup(1)
-        settle_in(*host_fds, calls_out, replies_in, ending_in)
-        return _answer_host(host_fds, Remote(Channel.over(replies_in, calls_out), ending_in), walls)
+        settle_in(*host_fds, calls_out, replies_in, ending_in, idle_out)
+        remote = Remote(Channel.over(replies_in, calls_out), ending_in, solution_pid, memory)
+        return _answer_host(host_fds, idle_out, remote, walls)
 
     solution_pid = _fork(run_solution)
     checks_pid = _fork(run_checks)
-    os.close(calls_in)
-    os.close(replies_out)
-    pid, status, usage = os.wait4(-1, 0)
+    memory.close()
+    for fd in (calls_in, replies_out, idle_out):
+        os.close(fd)
+    os.read(idle_in, 1)  # Returns when the checks process closes its end: it has a job.
+    watchman = Watchman(checks_pid, solution_pid)
+    pid, status, usage = watchman.next_to_end()
     if pid == solution_pid:
         code = os.waitstatus_to_exitcode(status)
         os.write(ending_out, ENDING.pack(code, usage.ru_utime + usage.ru_stime))
-        _, status = os.waitpid(checks_pid, 0)
+        _, status, _ = watchman.next_to_end()
     else:
         os.kill(solution_pid, signal.SIGKILL)
         os.waitpid(solution_pid, 0)
-    for fd in (calls_out, replies_in, ending_in, ending_out):
+    for fd in (calls_out, replies_in, ending_in, ending_out, idle_in):
         os.close(fd)
     code = os.waitstatus_to_exitcode(status)
     if code != _READY_FOR_MORE:
@@ -138,18 +147,19 @@ def _live(main: Callable[[], int]) -> NoReturn:
         os._exit(code)
 
 
-def _answer_host(host_fds: tuple[int, int], remote: Remote, walls: Walls) -> int:
+def _answer_host(host_fds: tuple[int, int], idle_fd: int, remote: Remote, walls: Walls) -> int:
     host = Channel.over(*host_fds)
     nonce, entry, payload, cpu_seconds = decode(host.receive())
     # From here on, the next job is out of this process's reach.
     os.close(host_fds[0])
+    os.close(idle_fd)
     walls.limit(cpu_seconds, CHECKS_MEMORY_MIB)
     module, name = entry.split(":")
     run: Callable[[Any, Remote], object] = getattr(sys.modules[module], name)
     try:
         result = run(payload, remote)
-        host.send(encode((nonce, result, None, not remote.ended)))
+        host.send(encode((nonce, result, None, not remote.broke_down)))
     except BaseException:
         host.send(encode((nonce, None, traceback.format_exc()[-4000:], False)))
         return 1
-    return 1 if remote.ended else _READY_FOR_MORE
+    return 1 if remote.broke_down else _READY_FOR_MORE

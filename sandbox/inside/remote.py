@@ -1,78 +1,91 @@
-"""The solution process as the checks process sees it. Every reply is checked before it is used."""
+"""The solution process as the checks process sees it, with the witnesses that it cannot rewrite:
+the kernel's count of its CPU time, and the memory that holds its arguments."""
 
+import mmap
 import os
 import signal
 import struct
 import time
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal, get_args
 
 from sandbox.inside.channel import Channel
-from sandbox.inside.wire import WireError, decode, encode
+from sandbox.inside.naps import REAL_SECONDS
+from sandbox.inside.reply import (
+    LIMITS,
+    Change,
+    Ended,
+    LeftOut,
+    Reply,
+    Watch,
+    parse_left_out,
+    parse_reply,
+)
+from sandbox.inside.shared import SharedArguments, can_change_unshared
+from sandbox.inside.watchman import STALLED, TICK, TICK_SECONDS, cpu_seconds_of
+from sandbox.inside.wire import WireError, encode
 
-MAX_OUTPUT_BYTES = 64 * 1024
 # The checks keep replies, and a solution must not be able to run them out of memory.
 MAX_TOTAL_BYTES = 256 * 2**20
-# Wall time is only a backstop, for code that waits. A tight one would change verdicts under load.
-WALL_SECONDS_PER_CPU_SECOND = 5
+SLEEP_SECONDS_PER_CPU_SECOND = 5
+MOST_STALLED_SECONDS = REAL_SECONDS + 0.5
+# A solution stops itself when its time is up, and says where it was. This is for one that does not.
+GRACE_SECONDS = 0.5
 # What the parent tells of a solution process that has ended: its exit code and CPU seconds.
 ENDING = struct.Struct("<id")
+# The kernel adds up the time of a process that is still running at least this often.
+_KERNEL_TICK_SECONDS = 0.011
 
-Watch = Literal["", "writes", "baseline", "growth"]
-
-
-@dataclass(frozen=True)
-class Raised:
-    kind: str
-    message: str
-    frames: tuple[tuple[int, str], ...] = ()
-
-    @property
-    def line(self) -> int | None:
-        return self.frames[-1][0] if self.frames else None
-
-
-@dataclass(frozen=True)
-class Reply:
-    value: Any = None
-    error: Raised | None = None
-    output: bytes = b""
-    changed: tuple[Any, ...] | None = None
-    """The arguments after the call, if it changed any."""
-    forbidden: tuple[str, int] | None = None
-    """A module that may not be imported, and the line that tried."""
-    loop: str | None = None
-    """`none`, `loop` or `tampered`, after a call that was watched for loops."""
-    line: int | None = None
-    """The loop's line, or else the first to overflow or make a NaN."""
-
-
-@dataclass
-class Ended(BaseException):
-    """The solution process is gone. Not an Exception, so that no check swallows it."""
-
-    cause: str
-    """`timeout`, `waiting`, `memory`, `too-large`, `exited`, `crashed` or `garbled`."""
-    detail: str = ""
-    line: int | None = None
-    output: bytes = b""
+Account = Literal["loading", "calls", "rules", "rehearsal"]
+"""Each has the whole CPU limit, so neither a learner's demo nor our probes use up the calls'."""
 
 
 class Remote:
-    def __init__(self, channel: Channel, ending_fd: int) -> None:
-        self.ended = False
+    def __init__(self, channel: Channel, ending_fd: int, pid: int, memory: mmap.mmap) -> None:
+        self.broke_down = False
+        """Whether the process ended for another reason than a limit."""
+        self.left_out: list[LeftOut] = []
+        self.sent_unshared = False
+        """Whether a watched argument could change without the shared memory showing it."""
         self._channel = channel
         self._ending_fd = ending_fd
+        self._pid = pid
+        self._shared = SharedArguments(memory)
+        self._calls = 0
         self._bytes_left = MAX_TOTAL_BYTES
-        self._cpu_seconds = 0
-        self._wall_seconds_left = 0.0
-        signal.signal(signal.SIGALRM, _give_up_waiting)
+        self._account: Account = "calls"
+        self._cpu_left: dict[Account, float] = {}
+        self._cpu_counted = self._cpu_most = self._stalled_seconds = 0.0
+        self._is_waiting = False
+        signal.signal(TICK, self._tick)
+        signal.signal(STALLED, self._tick)
 
-    def load(self, source: str, imports: list[str], cpu_seconds: int, memory_mib: int) -> Reply:
-        """Runs the source as a module, under limits that last for the process's whole life."""
-        self._cpu_seconds = cpu_seconds
-        self._wall_seconds_left = cpu_seconds * WALL_SECONDS_PER_CPU_SECOND
-        return self._ask("load", source, imports, cpu_seconds, memory_mib)
+    def load(
+        self,
+        source: str,
+        imports: list[str],
+        cpu_seconds: int,
+        memory_mib: int,
+        counts_steps: bool = False,
+        without: list[tuple[int, int]] | None = None,
+    ) -> Reply:
+        """Runs the source as a new module. Only one that Python cannot read gives an error.
+
+        `without` makes it harmless: the statements at these lines and columns are skipped, and
+        `getattr` leads to no module or frame.
+        """
+        self._cpu_left = dict.fromkeys(get_args(Account), cpu_seconds)
+        self._cpu_counted = self._cpu_seconds()
+        self._cpu_most = 6 * (cpu_seconds + 1)
+        limits = self._cpu_most, cpu_seconds * SLEEP_SECONDS_PER_CPU_SECOND, memory_mib
+        with self.charged_to("loading"):
+            reply = self._ask("load", source, without, imports, counts_steps, *limits)
+        try:
+            self.left_out = parse_left_out(reply.value)
+        except WireError:
+            raise Ended("garbled") from None
+        return reply
 
     def names(self, wanted: list[str]) -> list[str]:
         """Those of `wanted` that can be called, and the module's own functions and classes."""
@@ -86,43 +99,94 @@ class Remote:
     def read(self, owner: int, name: str) -> Reply:
         return self._ask("read", owner, name)
 
+    def contents(self, value: object) -> Reply:
+        """`value`, with what each handle's object holds in place of the handle."""
+        return self._ask("contents", value)
+
     def call(
-        self,
-        owner: int,
-        name: str,
-        args: tuple[Any, ...],
-        kwargs: dict[str, Any],
-        watch: Watch = "",
+        self, owner: int, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], watch: Watch
     ) -> Reply:
         """Calls a function of the module or object whose handle id is `owner`."""
-        return self._ask("call", owner, name, args, kwargs, watch)
+        self._calls += 1
+        unshared = False
+        if watch.inputs == "watched":
+            args, kwargs = self._shared.share(self._calls, (args, kwargs))
+            unshared = can_change_unshared((*args, *kwargs.values()))
+            self.sent_unshared |= unshared
+        reply = self._ask("call", self._calls, owner, name, args, kwargs, watch, unshared)
+        reply.number = self._calls
+        reply.changed = self.changed(everything=False) or reply.changed
+        return reply
+
+    def changed(self, everything: bool = True) -> Change | None:
+        """A change to a shared argument that no reply has told of yet."""
+        if found := self._shared.first_changed(everything):
+            number, (args, kwargs) = found
+            return Change(number, (*args, *kwargs.values()))
+        return None
+
+    @contextmanager
+    def charged_to(self, account: Account) -> Iterator[None]:
+        """Outside `calls`, passing a limit is an error of that call, and the process goes on."""
+        before, self._account = self._account, account
+        try:
+            yield
+        finally:
+            self._account = before
+
+    @property
+    def cpu_seconds_left(self) -> float:
+        return self._cpu_left[self._account]
+
+    def exact_cpu_seconds(self) -> float:
+        """All that the solution has used. It takes a moment."""
+        time.sleep(_KERNEL_TICK_SECONDS)
+        return self._cpu_seconds()
+
+    def _cpu_seconds(self) -> float:
+        return cpu_seconds_of(self._pid) or self._cpu_counted
+
+    def _charge(self) -> None:
+        counted, self._cpu_counted = self._cpu_counted, self._cpu_seconds()
+        self._cpu_left[self._account] -= self._cpu_counted - counted
+        if self.cpu_seconds_left < -GRACE_SECONDS:
+            raise Ended("timeout")
+
+    def _tick(self, number: int, frame: object) -> None:
+        if self._is_waiting:
+            self._is_waiting = False  # Or the next tick could interrupt this one.
+            self._charge()
+            self._stalled_seconds += TICK_SECONDS * (number == STALLED)
+            if self._stalled_seconds > MOST_STALLED_SECONDS:
+                raise Ended("waiting")
+            self._is_waiting = True
 
     def _ask(self, *request: object) -> Reply:
-        message = encode(request)
-        start = time.monotonic()
+        message = encode((self._account, self.cpu_seconds_left, *request))
         try:
-            signal.setitimer(signal.ITIMER_REAL, max(self._wall_seconds_left, 0.001))
-            try:
-                return self._exchange(message)
-            finally:
-                signal.setitimer(signal.ITIMER_REAL, 0)
-                self._wall_seconds_left -= time.monotonic() - start
-        except Ended:
-            self.ended = True
-            raise
-
-    def _exchange(self, message: bytes) -> Reply:
-        try:
-            self._channel.send(message)
-            answer = self._channel.receive()
+            answer = self._exchange(message)
             self._bytes_left -= len(answer)
             if self._bytes_left < 0:
                 raise Ended("too-large", f"more than {MAX_TOTAL_BYTES >> 20} MiB in all")
-            return _reply(decode(answer))
+            reply = parse_reply(answer)
+            self._charge()
         except WireError:
+            self.broke_down = True
             raise Ended("garbled") from None
+        except Ended as ended:
+            self.broke_down = ended.cause not in LIMITS
+            raise
+        return reply
+
+    def _exchange(self, message: bytes) -> bytes:
+        try:
+            self._is_waiting = True
+            self._channel.send(message)
+            return self._channel.receive()
         except (EOFError, BrokenPipeError):
             raise self._ending() from None
+        finally:
+            self._is_waiting = False
 
     def _ending(self) -> BaseException:
         code, cpu_seconds = ENDING.unpack(os.read(self._ending_fd, ENDING.size))
@@ -130,60 +194,7 @@ class Remote:
             return Ended("exited", str(code))
         if code != -signal.SIGKILL:
             return Ended("crashed", signal.strsignal(-code) or "")
-        if cpu_seconds > self._cpu_seconds / 2:
+        if cpu_seconds > self._cpu_most - 1:
             return Ended("timeout")
         # The solution cannot send a signal, so this came from the host and is not its fault.
         return SystemExit("the solution process was killed from outside")
-
-
-def _give_up_waiting(number: int, frame: object) -> None:
-    raise Ended("waiting")
-
-
-def _reply(fields: object) -> Reply:
-    if not isinstance(fields, dict):
-        raise WireError("not a reply")
-
-    def field(name: str, kind: type) -> Any:
-        value = fields.get(name)
-        if value is not None and not isinstance(value, kind):
-            raise WireError(f"a bad {name}")
-        return value
-
-    line = _line(field("line", int))
-    output = (field("output", bytes) or b"")[: MAX_OUTPUT_BYTES + 1]
-    if cause := field("ended", str):
-        if cause not in ("timeout", "memory", "too-large"):
-            raise WireError("a bad ending")
-        raise Ended(cause, (field("detail", str) or "")[:100], line, output)
-    forbidden = None
-    match field("forbidden", tuple):
-        case (str(module), int(import_line)):
-            forbidden = module[:100], _line(import_line) or 0
-    return Reply(
-        value=fields.get("value"),
-        error=_raised(field("error", tuple)),
-        output=output,
-        changed=field("changed", tuple),
-        forbidden=forbidden,
-        loop=field("loop", str),
-        line=line,
-    )
-
-
-def _raised(error: object) -> Raised | None:
-    match error:
-        case None:
-            return None
-        case (str(kind), str(message), list(frames)):
-            places = []
-            for frame in frames[-8:]:
-                match frame:
-                    case (int(line), str(function)) if _line(line):
-                        places.append((int(line), function[:100]))
-            return Raised(kind[:100], message[:500], tuple(places))
-    raise WireError("a bad error")
-
-
-def _line(number: int | None) -> int | None:
-    return int(number) if number and 0 < number < 10**6 else None

@@ -1,121 +1,155 @@
 """The solution process: loads the learner's code and answers calls.
 
-The learner's code can rewrite all of this, so nothing here is trusted. `remote` checks each reply.
+The learner's code can rewrite all of this, so nothing here is trusted. `reply` checks each reply.
 """
 
 import ast
 import builtins
-import importlib
-import io
+import mmap
 import os
 import re
 import signal
 import sys
-import warnings
-from collections.abc import Callable, Iterator
+from collections import deque
 from contextlib import suppress
+from functools import partial
 from types import FrameType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from sandbox.inside.chance import fix_chance
 from sandbox.inside.channel import Channel
 from sandbox.inside.confine import Walls
-from sandbox.inside.loops import LoopWatch
-from sandbox.inside.objects import Objects
-from sandbox.inside.remote import MAX_OUTPUT_BYTES
-from sandbox.inside.source import SOURCE_NAME, current_line, learner_frames
+from sandbox.inside.imports import ImportGuard, harmless_getattr
+from sandbox.inside.loops import StepCount, make_loops_visible
+from sandbox.inside.naps import Naps
+from sandbox.inside.objects import Objects, mapped
+from sandbox.inside.printed import Printed
+from sandbox.inside.reply import MOST_LEFT_OUT, Watch
+from sandbox.inside.shared import in_memory
+from sandbox.inside.source import SOURCE_NAME, learner_frames, learner_stack
+from sandbox.inside.statements import SELF_CHECKS, statements
 from sandbox.inside.wire import WireError, decode, encode
 
-# The kernel kills at the CPU limit. This much earlier, we can still say which line was running.
-_NOTICE_SECONDS = 0.05
+# Once the time for loading is used up, each further statement has enough to define something.
+_LAST_CHANCE_SECONDS = 0.05
+# Lists and dicts must be read again to see a change, so only those of the latest calls are.
+_CALLS_REMEMBERED = 8
 
 
-def serve(channel: Channel, walls: Walls) -> None:
-    process = _Process(channel, walls)
+def serve(channel: Channel, walls: Walls, memory: mmap.mmap) -> None:
+    process = _Process(channel, walls, memory)
     while True:
         process.answer(*decode(channel.receive()))
 
 
-class _Output(io.RawIOBase):
-    """Keeps one byte more than the limit, which tells the other side that it was cut."""
-
-    def __init__(self) -> None:
-        self.kept = bytearray()
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self.kept += data[: MAX_OUTPUT_BYTES + 1 - len(self.kept)]
-        return len(data)
+class _PastLimit(BaseException):
+    """Its argument names the limit."""
 
 
 class _Process:
-    def __init__(self, channel: Channel, walls: Walls) -> None:
+    def __init__(self, channel: Channel, walls: Walls, memory: mmap.mmap) -> None:
         self.channel = channel
         self.walls = walls
-        self.module = sys.modules["submission"] = ModuleType("submission")
-        self.objects = Objects(self.module)
-        self.allowed_imports: set[str] = set()
+        self.memory = memory
         self.reply: dict[str, object] = {}
-        self.output = _Output()
-        self.loops = LoopWatch()
-        sys.stdout = sys.stderr = self.stream = io.TextIOWrapper(
-            self.output,  # type: ignore[type-var]
-            "utf-8",
-            "backslashreplace",
-            write_through=True,
-        )
-        np.seterrcall(self.note_float_error)
-        np.seterr(over="call", invalid="call", divide="call")
-        signal.signal(signal.SIGPROF, self.time_is_up)
+        self.account = ""
+        self.naps = Naps(lambda: self.pass_limit("waiting", sys._getframe()))
+        self.sleep_seconds = 0.0
+        self.sleep_left: dict[str, float] = {}
+        self.unshared: deque[tuple[int, tuple[Any, ...], bytes]] = deque(maxlen=_CALLS_REMEMBERED)
+        signal.signal(signal.SIGPROF, lambda _, frame: self.pass_limit("timeout", frame))
 
-    def answer(self, action: str, *details: Any) -> None:
-        self.reply = {}
+    def answer(self, account: str, cpu_seconds: float, action: str, *details: Any) -> None:
+        self.reply, self.account = {}, account
+        self.naps.seconds_left = self.sleep_left.get(account, self.sleep_seconds)
         try:
-            self.reply["value"] = getattr(self, action)(*details)
-        except MemoryError as error:
-            frames = _frames(error)
-            self.reply.update(ended="memory", line=frames[-1][0] if frames else None)
+            signal.setitimer(signal.ITIMER_PROF, max(cpu_seconds, 0.001), _LAST_CHANCE_SECONDS)
+            try:
+                self.reply["value"] = getattr(self, action)(*details)
+            finally:
+                signal.setitimer(signal.ITIMER_PROF, 0)
         except BaseException as error:
-            self.reply["error"] = _describe(error)
+            self.fail(error)
+        self.sleep_left[account] = self.naps.seconds_left
         self.send()
 
+    def fail(self, error: BaseException) -> None:
+        if self.account == "calls" and isinstance(error, MemoryError):
+            self.reply.update(ended="memory", frames=_frames(error))
+        elif self.account == "calls" and isinstance(error, WireError):
+            self.reply.update(ended="too-large", detail=str(error))
+        else:
+            self.reply["error"] = _describe(error)
+            if self.imports.refused:
+                self.reply["forbidden"] = self.imports.refused
+
+    def pass_limit(self, limit: str, frame: FrameType | None) -> None:
+        if self.account != "calls":
+            raise _PastLimit(limit)
+        # Not by an exception, which a bare `except` in an endless loop would swallow.
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        self.reply = {"ended": limit, "frames": learner_stack(frame)[-8:]}
+        self.send()
+        os._exit(1)
+
     def send(self) -> None:
-        if self.output.kept:
-            self.reply["output"] = bytes(self.output.kept)
-            self.output.kept.clear()
         try:
-            message = encode(self.reply, self.objects.keep)
+            message = encode(self.printed.news() | self.reply, self.objects.keep)
         except WireError as error:
             message = encode({"ended": "too-large", "detail": str(error)})
         except MemoryError:
             message = encode({"ended": "memory"})
         self.channel.send(message)
 
-    def load(self, source: str, imports: list[str], cpu_seconds: int, memory_mib: int) -> None:
+    def load(
+        self,
+        source: str,
+        without: list[tuple[int, int]] | None,
+        imports: list[str],
+        counts_steps: bool,
+        cpu_seconds: int,
+        sleep_seconds: int,
+        memory_mib: int,
+    ) -> bytes:
         self.walls.limit(cpu_seconds, memory_mib)
-        signal.setitimer(signal.ITIMER_PROF, cpu_seconds - _NOTICE_SECONDS)
-        self.allowed_imports = {*imports, "__future__"}
-        namespace = vars(self.module)
-        namespace["__builtins__"] = {
+        self.naps.seconds_left = self.sleep_seconds = sleep_seconds
+        self.sleep_left.clear()
+        self.unshared.clear()
+        self.printed = Printed()
+        fix_chance(0)
+        self.module = sys.modules["submission"] = ModuleType("submission")
+        self.objects = Objects(self.module)
+        self.imports = ImportGuard(imports, self.module)
+        self.builtins = {
             **vars(builtins),
-            **self.loops.builtins,
-            "__import__": self.guarded(builtins.__import__),
+            **(make_loops_visible() if counts_steps else {}),
+            "getattr": getattr if without is None else harmless_getattr,
+            "__import__": self.imports.import_statement,
+            SELF_CHECKS: True,
         }
-        importlib.import_module = self.guarded(importlib.import_module)
-        with warnings.catch_warnings(action="ignore"):
-            code = compile(source, SOURCE_NAME, "exec", dont_inherit=True)
-        exec(code, namespace)
+        vars(self.module).update(__builtins__=self.builtins, __file__="/submission.py")
+        left_out = []
+        for statement in statements(source, without or ()):
+            self.imports.refused, failure = None, None
+            try:
+                exec(statement.code, vars(self.module))
+            except BaseException as error:
+                failure = _describe(error)
+            if failure or self.imports.refused:
+                module, line = self.imports.refused or ("", statement.node.lineno)
+                left_out.append((line, statement.names, failure or ("", "", []), module))
+        return encode(left_out[:MOST_LEFT_OUT])
 
-    def names(self, wanted: list[str]) -> list[str]:
+    def names(self, wanted: list[str]) -> bytes:
         namespace = vars(self.module)
         own = (n for n, v in namespace.items() if getattr(v, "__module__", "") == "submission")
-        return [name for name in (*wanted, *own) if callable(namespace.get(name))][:200]
+        return encode([name for name in (*wanted, *own) if callable(namespace.get(name))][:200])
 
-    def evaluate(self, source: str) -> object:
+    def evaluate(self, source: str) -> bytes:
         """The value of the last line, as a console would show it."""
+        self.imports.refused = None
         namespace = vars(self.module)
         namespace.setdefault("np", np)
         tree = ast.parse(source, "<your call>")
@@ -124,67 +158,53 @@ class _Process:
             last.body = statement.value
             tree.body.pop()
         exec(compile(tree, "<your call>", "exec"), namespace)
-        return eval(compile(last, "<your call>", "eval"), namespace)
+        value = eval(compile(last, "<your call>", "eval"), namespace)
+        return encode(value, self.objects.by_value())
 
-    def read(self, owner: int, name: str) -> object:
-        return getattr(self.objects[owner], name)
+    def read(self, owner: int, name: str) -> bytes:
+        return encode(getattr(self.objects[owner], name), self.objects.keep)
+
+    def contents(self, value: object) -> bytes:
+        return encode(self.objects.resolve(value), self.objects.by_value())
 
     def call(
-        self, owner: int, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], watch: str
-    ) -> object:
-        function = getattr(self.objects[owner], name)
-        live_args = self.objects.resolve(args)
-        if watch == "writes":
-            for array in _arrays((args, kwargs)):
-                array.flags.writeable = False
-        if watch in ("baseline", "growth"):
-            try:
-                with self.loops.watching(baseline=watch == "baseline"):
-                    return function(*live_args, **kwargs)
-            finally:
-                self.reply.update(loop=self.loops.finding, line=self.loops.line)
-        before = encode((args, kwargs))
+        self,
+        number: int,
+        owner: int,
+        name: str,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        options: tuple[Any, ...],
+        has_unshared: bool,
+    ) -> bytes:
+        watch = Watch(*options)
+        self.imports.refused, self.builtins[SELF_CHECKS] = None, watch.self_checks
+        args, kwargs = self.objects.resolve(in_memory(self.memory, (args, kwargs)))
+        if watch.inputs == "read-only":
+            mapped((args, kwargs), _make_read_only)
+        call = partial(getattr(self.objects[owner], name), *args, **kwargs)
+        keep = self.objects.by_value(owner) if watch.by_value else self.objects.keep
+        watched = []
+        if watch.inputs == "watched":
+            arguments = (*args, *kwargs.values())
+            watched = [(number, arguments, encode(arguments, self.objects.keep)), *self.unshared]
+            self.unshared.extend(watched[:has_unshared])
+        steps = StepCount(watch.most_runs, watch.stop) if watch.most_runs else None
         try:
-            return function(*live_args, **kwargs)
+            return steps.during(call, partial(encode, keep=keep)) if steps else encode(call(), keep)
         finally:
-            if encode((args, kwargs), self.objects.keep) != before:
-                self.reply["changed"] = (*args, *kwargs.values())
-
-    def guarded(self, import_function: Callable[..., ModuleType]) -> Callable[..., ModuleType]:
-        def guarded_import(name: str, *args: Any, **kwargs: Any) -> ModuleType:
-            caller = sys._getframe(1)
-            if caller.f_globals is vars(self.module) and not self.may_import(name, caller):
-                self.reply.setdefault("forbidden", (name, current_line(caller) or 0))
-                raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-            return import_function(name, *args, **kwargs)
-
-        return guarded_import
-
-    def may_import(self, name: str, caller: FrameType) -> bool:
-        package = name.partition(".")[0]
-        if package in self.allowed_imports:
-            return True
-        if "stdlib" in self.allowed_imports and package in sys.stdlib_module_names:
-            return True
-        # C code imports its own helpers through the builtins of whoever called it.
-        mentioned = (*caller.f_code.co_names, *caller.f_code.co_consts)
-        return name not in mentioned and package in {"numpy", *sys.stdlib_module_names}
-
-    def note_float_error(self, kind: str, flag: int) -> None:
-        self.reply.setdefault("line", current_line(sys._getframe()))
-
-    def time_is_up(self, number: int, frame: FrameType | None) -> None:
-        self.reply = {"ended": "timeout", "line": current_line(frame)}
-        self.send()
-        os._exit(1)
+            if steps:
+                self.reply.update(runs=steps.repeated(), counted=steps.is_whole)
+            for earlier, arguments, before in watched:
+                if encode(arguments, self.objects.keep) != before:
+                    self.reply["changed"] = earlier, arguments
+                    self.unshared.clear()
+                    break
 
 
-def _arrays(value: object) -> Iterator[np.ndarray]:
+def _make_read_only(value: object) -> None:
     if isinstance(value, np.ndarray):
-        yield value
-    elif isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _arrays(item)
+        value.flags.writeable = False
 
 
 def _frames(error: BaseException) -> list[tuple[int, str]]:
@@ -192,6 +212,8 @@ def _frames(error: BaseException) -> list[tuple[int, str]]:
 
 
 def _describe(error: BaseException) -> tuple[str, str, list[tuple[int, str]]]:
+    if isinstance(error, _PastLimit | MemoryError):
+        return "memory" if isinstance(error, MemoryError) else str(error), "", _frames(error)
     if isinstance(error, SyntaxError) and not _frames(error):
         line = error.lineno if error.filename == SOURCE_NAME else None
         return type(error).__name__, error.msg, [(line or 0, "")]

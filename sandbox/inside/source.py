@@ -1,6 +1,7 @@
 """Finds the learner's own lines among the frames of NumPy and the sandbox."""
 
-from traceback import walk_tb
+from collections.abc import Iterable
+from traceback import walk_stack, walk_tb
 from types import FrameType, TracebackType
 
 SOURCE_NAME = "<your code>"
@@ -14,8 +15,17 @@ def current_line(frame: FrameType | None) -> int | None:
 
 def learner_frames(traceback: TracebackType | None) -> list[tuple[int, str]]:
     """Line and function, outermost first."""
+    return _learners(walk_tb(traceback))
+
+
+def learner_stack(frame: FrameType | None) -> list[tuple[int, str]]:
+    """The same for the calls that are under way."""
+    return _learners(walk_stack(frame))[::-1] if frame else []
+
+
+def _learners(frames: Iterable[tuple[FrameType, int]]) -> list[tuple[int, str]]:
     return [
         (line or 0, frame.f_code.co_name)
-        for frame, line in walk_tb(traceback)
+        for frame, line in frames
         if frame.f_code.co_filename == SOURCE_NAME
     ]

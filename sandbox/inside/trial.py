@@ -3,14 +3,15 @@
 from typing import Any
 
 from sandbox.inside.objects import MODULE
-from sandbox.inside.remote import Ended, Remote
+from sandbox.inside.remote import Remote
+from sandbox.inside.reply import Ended, Watch
 
 
 def as_solution(job: dict[str, Any], remote: Remote) -> dict[str, Any]:
     try:
         reply = remote.load(job["source"], ["stdlib", "numpy"], job["cpu"], 512)
         if not reply.error:
-            reply = remote.call(MODULE, "attempt", job["args"], {})
+            reply = remote.call(MODULE, "attempt", job["args"], {}, Watch())
     except Ended as ended:
         return {"ended": ended.cause}
     if reply.error:

@@ -8,20 +8,22 @@ import math
 import re
 import struct
 from collections.abc import Callable
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from sandbox.inside.records import BY_NAME, KINDS, MAX_ITEMS, MAX_KEYS, OBJECT_ARRAY, Kind
+
 MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 32
-MAX_ITEMS = 200_000
-# Keys chosen to collide make a dict quadratic to build.
-MAX_KEYS = 10_000
 
 _LENGTH = struct.Struct("<I")
 _FLOAT = struct.Struct("<d")
 _COMPLEX = struct.Struct("<dd")
-_DTYPE = re.compile(rb"[<>|](b1|[iu][1248]|f(2|4|8|16)|c(8|16|32)|U[1-9]\d{0,5})")
+_DTYPE = re.compile(
+    rb"[<>|](b1|[iu][1248]|f(2|4|8|16)|c(8|16|32)|[US][1-9]\d{0,5}|[Mm]8\[[A-Za-z]{1,2}\])"
+)
 _CONSTANTS = {b"N": None, b"T": True, b"F": False}
 
 
@@ -36,12 +38,12 @@ class Handle(NamedTuple):
     type_name: str
 
 
-def _refuse(value: object) -> Handle:
+def refuse(value: object) -> Handle:
     raise WireError(f"a {type(value).__name__} cannot cross between processes")
 
 
-def encode(value: object, keep: Callable[[object], Handle] = _refuse) -> bytes:
-    """`keep` gives a handle for each object that is not plain data."""
+def encode(value: object, keep: Callable[[object], object] = refuse) -> bytes:
+    """`keep` gives what crosses in place of each object that is not data, such as a handle."""
     writer = _Writer(keep)
     writer.write(value, 0)
     return bytes(writer.data)
@@ -69,7 +71,7 @@ class _Budget:
 
 
 class _Writer(_Budget):
-    def __init__(self, keep: Callable[[object], Handle]) -> None:
+    def __init__(self, keep: Callable[[object], object]) -> None:
         self.data = bytearray()
         self.keep = keep
 
@@ -78,6 +80,8 @@ class _Writer(_Budget):
             self.data += b"N" if value is None else b"T" if value else b"F"
         elif isinstance(value, str):
             self.sized(b"s", str.encode(value, "utf-8", "surrogatepass"))
+        elif kind := KINDS.get(type(value)):
+            self.record(kind, value, depth)
         elif isinstance(value, np.ndarray | np.generic):
             self.array(value, depth)
         elif isinstance(value, int):
@@ -115,11 +119,20 @@ class _Writer(_Budget):
         for item in items:
             self.write(item, depth + 1)
 
+    def record(self, kind: Kind, value: object, depth: int) -> None:
+        if isinstance(value, set | frozenset) and len(value) > MAX_KEYS:
+            raise WireError(f"a set of more than {MAX_KEYS} members")
+        self.sized(b"r", kind.name.encode())
+        self.sequence(b"", list(islice(kind.pack(value), MAX_ITEMS + 1)), depth)
+
     def array(self, value: np.ndarray | np.generic, depth: int) -> None:
         array = np.asarray(value)
         dtype = array.dtype.str.encode()
         if not _DTYPE.fullmatch(dtype):
-            self.write(self.keep(value), depth)
+            if array.dtype.kind in "OT":
+                self.record(OBJECT_ARRAY, array, depth)
+            else:
+                self.write(self.keep(value), depth)
             return
         self.make_room(_extent(array.shape) * array.itemsize)
         self.sized(b"a" if isinstance(value, np.ndarray) else b"g", dtype)
@@ -182,6 +195,8 @@ class _Reader(_Budget):
                 return complex(*_COMPLEX.unpack(self.take(16)))
             case b"h":
                 return Handle(self.length(), self.text())
+            case b"r":
+                return self.record(depth)
         raise WireError(f"unknown tag {tag!r}")
 
     def items(self, depth: int) -> list[Any]:
@@ -197,6 +212,13 @@ class _Reader(_Budget):
             return dict(zip(parts[::2], parts[1::2], strict=True))
         except (TypeError, ValueError):
             raise WireError("a dict with a bad key") from None
+
+    def record(self, depth: int) -> Any:
+        name, parts = self.text(), self.items(depth)
+        try:
+            return BY_NAME[name].unpack(*parts)
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+            raise WireError("a record that is not of its kind") from None
 
     def array(self) -> np.ndarray:
         name = self.take(self.length())

@@ -81,10 +81,11 @@ def test_an_unrecognised_answer_is_told_what_differed(report_on, expression, tol
     [
         ("x = 1\ndef softmax(x)\n    return x", 2, "SyntaxError: expected ':'"),
         ("def softmax(x):\n\ty = x\n        return y", 3, "mixes tabs and spaces"),
-        ("def helper():\n    return 1 / 0\nhelper()", 2, "ZeroDivisionError"),
-        ("x = np.ones(3)", 1, "import numpy as np"),
-        ("import sys\nsys.exit()", 2, "Remove the call to exit"),
-        ("name = input()", 1, "EOFError"),
+        ("def helper():\n    return 1 / 0\nsoftmax = helper()", 3, "ZeroDivisionError"),
+        ("@np.vectorize\ndef softmax(x): ...", 2, "import numpy as np"),
+        ("import sys\nsoftmax = sys.exit()", 2, "Remove the call to exit"),
+        ("name = input()\ndef softmax(x, name=name): ...", 1, "EOFError"),
+        ("def f(): ...\nreturn 1", 2, "'return' outside function"),
         ("def Soft_max(x): ...", None, "defines Soft_max, but the exercise asks for softmax"),
         ("softmax = 3", None, "does not define softmax"),
         ("", None, "does not define softmax"),
@@ -100,9 +101,9 @@ def test_code_that_does_not_load_is_told_why_and_where(grader, softmax, code, li
 
 
 def test_a_traceback_holds_only_the_learners_lines(report_on):
-    problem = report_on("import numpy as np\ndef f(): np.max([])\nf()").problem
+    problem = report_on("import numpy as np\ndef f(): np.max([])\nsoftmax = f()").problem
     assert [(place.line, place.source) for place in problem.traceback] == [
-        (3, "f()"),
+        (3, "softmax = f()"),
         (2, "def f(): np.max([])"),
     ]
 
@@ -114,13 +115,13 @@ def test_the_starter_scores_nothing_for_keeping_the_rules(report_on, softmax):
 def test_an_exercise_can_narrow_the_imports(report_on, make_exercise):
     exercise = make_exercise(toml='rules.imports = ["math"]')
     assert report_on("import math\ndef double(x): return math.ldexp(x, 1)", exercise).passed
-    report = report_on("import math, numpy\ndef double(x): return 2 * x", exercise)
+    report = report_on("import math, numpy\ndef double(x): return numpy.add(x, x)", exercise)
     assert [(mistake.id, mistake.line) for mistake in report.mistakes] == [("forbidden-import", 1)]
 
 
 def test_the_operators_ceiling_holds_an_exercises_limit_down(grader, base_image, make_exercise):
     exercise = make_exercise(toml="limits.memory_mib = 1024")
-    code = "hog = bytes(700 * 2**20)\ndef double(x): return 2 * x"
+    code = "hog = bytes(700 * 2**20)\ndef double(x): return 2 * x + hog[0]"
     assert grader.grade(exercise, code).passed
     low = Ceiling(memory_mib=600)
     with Grader(grader.backend, slots=1, base_image=base_image, ceiling=low) as capped:
@@ -142,6 +143,8 @@ def test_a_message_says_the_same_things_in_both_languages(code):
 
 def test_every_code_that_the_grader_uses_has_a_message():
     source = "".join(path.read_text() for path in GRADER.rglob("*.py"))
-    used = set(re.findall(r'(?:Difference|_differs|\bat|unreadable)\("([a-z-]+)"', source))
+    used = set(
+        re.findall(r'(?:Difference|differs|Breach(?:\.at)?|\bat|unreadable)\("([a-z-]+)"', source)
+    )
     assert len(used) > 20
     assert used <= catalogue().keys()

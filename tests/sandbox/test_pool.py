@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import docker
@@ -12,6 +12,7 @@ import pytest
 
 from sandbox.docker import DEFAULT_BASE_IMAGE, LABEL, image_tag, owner
 from sandbox.errors import SandboxFault, SandboxUnavailable
+from sandbox.inside.remote import MOST_STALLED_SECONDS
 from sandbox.pool import open_sandbox
 from sandbox.promises import attempt
 from tests.conftest import need_backend
@@ -30,6 +31,15 @@ def eventually(condition):
 def children(pid):
     tasks = Path(f"/proc/{pid}/task").glob("*/children")
     return [int(child) for task in tasks for child in task.read_text().split()]
+
+
+@contextmanager
+def one_kernel_slot():
+    """The sandbox, and its warm parent's process id."""
+    before = set(children(os.getpid()))
+    with open_sandbox(need_backend("kernel"), slots=1) as sandbox:
+        (parent,) = set(children(os.getpid())) - before
+        yield sandbox, parent
 
 
 def test_each_of_many_jobs_at_once_gets_its_own_result(sandbox):
@@ -51,10 +61,39 @@ def test_checks_that_die_are_a_fault_and_the_next_job_runs(sandbox, ending):
 
 
 def test_checks_that_wait_for_ever_are_a_fault_and_the_next_job_runs(sandbox):
-    job = {"source": "import time\ndef attempt(): time.sleep(3600)", "args": ()}
-    with pytest.raises(SandboxFault, match="ran out of time"):
-        sandbox.run("sandbox.inside.trial:as_checks", job, cpu_seconds=1, wall_seconds=0.2)
+    with pytest.raises(SandboxFault, match="ended without a result"):
+        attempt(sandbox, "import time\ndef attempt(): time.sleep(3600)", role="checks")
     assert attempt(sandbox, ECHO, 1)["returned"] == 1
+
+
+def test_a_slot_that_has_frozen_is_a_fault_and_the_next_job_runs(monkeypatch):
+    monkeypatch.setattr("sandbox.pool.WORST_SLOWDOWN", 0.2)
+    with one_kernel_slot() as (sandbox, parent):
+        os.kill(eventually(lambda: children(parent)[1:])[0], signal.SIGSTOP)
+        with pytest.raises(SandboxFault, match="ran out of time"):
+            attempt(sandbox, ECHO, 1)
+        monkeypatch.undo()
+        assert attempt(sandbox, ECHO, 1)["returned"] == 1
+
+
+def test_a_solution_that_gets_no_core_is_not_taken_to_be_sleeping():
+    """Stopped, it makes no more progress than on the busiest host, and for longer than any wait."""
+    with one_kernel_slot() as (sandbox, parent), ThreadPoolExecutor() as pool:
+        solution = eventually(lambda: children(parent))[0]
+        os.kill(solution, signal.SIGSTOP)
+        job = pool.submit(attempt, sandbox, ECHO, 1)
+        time.sleep(2 * MOST_STALLED_SECONDS)
+        os.kill(solution, signal.SIGCONT)
+        assert job.result()["returned"] == 1
+
+
+@pytest.mark.parametrize("wait", ["time.sleep(99)", "while True: time.sleep(0.001)"])
+def test_a_solution_that_sleeps_does_not_cost_its_slot(wait):
+    with one_kernel_slot() as (sandbox, parent):
+        source = f"import time\ndef attempt():\n    {wait}"
+        assert attempt(sandbox, source) == {"ended": "waiting"}
+        assert attempt(sandbox, ECHO, 1)["returned"] == 1
+        assert parent in children(os.getpid())
 
 
 def test_checks_cannot_answer_for_the_next_job(sandbox):
@@ -77,9 +116,7 @@ def attempt():
 
 
 def test_a_solution_killed_from_outside_is_our_fault():
-    before = set(children(os.getpid()))
-    with open_sandbox(need_backend("kernel"), slots=1) as sandbox, ThreadPoolExecutor() as pool:
-        (parent,) = set(children(os.getpid())) - before
+    with one_kernel_slot() as (sandbox, parent), ThreadPoolExecutor() as pool:
         job = pool.submit(attempt, sandbox, "import time\ntime.sleep(60)", cpu_seconds=20)
         os.kill(eventually(lambda: children(parent))[0], signal.SIGKILL)
         with pytest.raises(SandboxFault, match="killed from outside"):

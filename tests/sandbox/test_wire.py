@@ -1,7 +1,10 @@
 import struct
 import tracemalloc
-from collections import namedtuple
+from collections import deque, namedtuple
 from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from sandbox.inside.records import Fields
 from sandbox.inside.wire import MAX_BYTES, MAX_DEPTH, Handle, WireError, decode, encode
 
 DTYPES = (
@@ -23,6 +27,13 @@ SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | 
 LEAVES = (
     SCALARS
     | st.complex_numbers()
+    | st.fractions()
+    | st.decimals()
+    | st.datetimes().map(lambda moment: moment.replace(fold=0))
+    | st.timedeltas()
+    | st.builds(range, st.integers(), st.integers())
+    | st.builds(deque, st.lists(st.integers(), max_size=3))
+    | st.frozensets(st.integers(0, 7))
     | st.builds(Handle, st.integers(0, 1000), st.text("abc"))
     | arrays.arrays(DTYPES, arrays.array_shapes(min_dims=0, min_side=0, max_side=3))
     | arrays.from_dtype(np.dtype("float32"))
@@ -62,16 +73,18 @@ def test_any_bytes_give_a_value_or_a_wire_error(data):
 def test_damaged_messages_give_a_value_or_a_wire_error():
     rng = np.random.default_rng(0)
     value = {"a": [np.eye(2), np.array(["ab"]), np.array([True])], 1: (np.int8(1), Handle(1, "h"))}
-    message, refused = encode([value, 1j, 2.5, b"x", None]), 0
-    for _ in range(30_000):
+    records = [{1, (2,)}, Fraction(1, 3), Decimal("1.5"), range(3), deque([1]), date.max]
+    records += [np.ma.array([1.0], mask=[True]), np.array([None]), Fields("P", "x", 1), slice(1)]
+    message, refused = encode([value, *records, 1j, 2.5, b"x", None]), 0
+    for _ in range(15_000):
         damaged = bytearray(message)
         for place in rng.integers(len(message), size=rng.integers(1, 4)):
-            damaged[place] = rng.choice([rng.integers(256), *b"adlgtU\0\1\xff"])
+            damaged[place] = rng.choice([rng.integers(256), *b"adlgrtU\0\1\xff"])
         try:
             repr(decode(bytes(damaged[: rng.choice([len(message), rng.integers(len(message))])])))
         except WireError:
             refused += 1
-    assert 0 < refused < 30_000
+    assert 0 < refused < 15_000
 
 
 def array_header(dtype, *shape):

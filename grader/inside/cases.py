@@ -1,0 +1,115 @@
+"""A check, the calls that it makes, and what came of each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from grader.inside.difference import Difference
+from sandbox.inside.objects import MODULE, has_handle
+from sandbox.inside.reply import Raised, Reply, Watch
+
+Ids = tuple[int, int]
+"""The handle ids of an object of the learner's, and of the reference's twin of it."""
+
+
+class Solution(Protocol):
+    def read(self, owner: int, name: str) -> Reply: ...
+
+    def contents(self, value: object) -> Reply: ...
+
+    def call(
+        self, owner: int, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], watch: Watch
+    ) -> Reply: ...
+
+
+class Unsound(BaseException):
+    """The exercise is at fault. The message names the file and the cause."""
+
+    @classmethod
+    def because(cls, file: str, error: Raised, circumstance: str = "") -> "Unsound":
+        place = f"{file}, line {error.line}" if error.line else file
+        return cls(f"{place}: {error.kind}: {error.message}{circumstance}")
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    function: Callable[..., None]
+    title: dict[str, str]
+    weight: float
+    hidden: bool
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+
+@dataclass
+class Failed(BaseException):
+    """An answer is wrong. Not an Exception, so that a check cannot swallow it by accident."""
+
+    difference: Difference
+    text: dict[str, str] = field(default_factory=dict)
+    values: tuple[Any, Any] | None = None
+    """The actual and the expected value, where two were compared."""
+    mistake: str | None = None
+    what: dict[str, str] = field(default_factory=dict)
+    """What the two values are, if the check says."""
+
+
+@dataclass(frozen=True)
+class Owner:
+    """The object that a method is called on."""
+
+    ids: Ids
+    made_by: "Case"
+    path: str = ""
+    """From what that call gave to this object, such as `.layers`."""
+
+
+@dataclass(eq=False)
+class Case:
+    """One call, and what came of it."""
+
+    key: tuple[str, int]
+    """The check and the call's place in it: the same case has the same key for every solution."""
+    name: str
+    owner: Owner | None
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    watch: Watch
+    earlier: tuple["Case", ...]
+    """For a call that involves an object: the check's calls before this one."""
+    reply: Reply
+    failure: Failed | None = None
+    expectations_met: int = 0
+    compared: bool = False
+    expected: tuple[Any, ...] = ()
+    """Holds what the whole answer was compared with, if it was."""
+
+    @property
+    def has_objects(self) -> bool:
+        return bool(self.owner) or has_handle((self.args, self.kwargs))
+
+    @property
+    def owner_ids(self) -> Ids:
+        return self.owner.ids if self.owner else (MODULE, MODULE)
+
+    @property
+    def subject(self) -> str:
+        """The exercise's function or class that this case tests."""
+        return self.owner.made_by.subject if self.owner else self.name
+
+    @property
+    def steps(self) -> tuple["Case", ...]:
+        """The calls to repeat, to get to this one again."""
+        return (*self.earlier, self)
+
+
+def describe_raised(error: Raised) -> Difference:
+    if error.kind == "NotImplementedError":
+        return Difference("not-written")
+    if error.kind == "NameError" and "'np'" in error.message:
+        return Difference("no-numpy")
+    if "truth value of an array" in error.message:
+        return Difference("truth-value")
+    return Difference("raised", {"kind": error.kind, "message": error.message})

@@ -1,0 +1,43 @@
+"""Finds a reference that gives nothing to compare, against which a right answer would score 0."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.inside.cases import Case
+from sandbox.inside.records import Fields
+
+
+def empty_answers(cases: Iterable[Case]) -> Iterator[str]:
+    answers = defaultdict(list)
+    for case in cases:
+        for expected in case.expected:
+            answers[case.name, ""].append(expected)
+            for index, part in enumerate(expected if type(expected) is tuple else ()):
+                answers[case.name, f" at [{index}]"].append(part)
+    for (name, part), values in answers.items():
+        leaves = [leaf for value in values for leaf in _leaves(value)]
+        if not part and leaves and all(leaf is None for leaf in leaves):
+            yield (
+                f"solution.py: {name} returns None in every call that is compared. Is a return "
+                "missing? If it should return nothing, call it without compare"
+            )
+        elif any(map(_is_nan, leaves)) and all(leaf is None or _is_nan(leaf) for leaf in leaves):
+            yield f"solution.py: {name} gives only NaN{part} in every call that is compared"
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, Fields):
+        value = vars(value)
+    if isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    elif not isinstance(value, np.ndarray) or value.size:
+        yield value
+
+
+def _is_nan(leaf: Any) -> bool:
+    is_number = isinstance(leaf, float | complex | np.ndarray | np.inexact)
+    return is_number and np.asarray(leaf).dtype.kind in "fc" and bool(np.isnan(leaf).all())

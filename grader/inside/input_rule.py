@@ -1,0 +1,59 @@
+"""The rule that a solution leaves its arguments as they were, in that call and in later ones."""
+
+from collections.abc import Collection
+
+from grader.inside import display
+from grader.inside.breach import Breach
+from grader.inside.cases import Case
+from grader.inside.comparing import difference
+from grader.inside.difference import Tolerance, differs
+from grader.inside.replays import replay
+from grader.inside.session import Session
+from sandbox.inside.objects import has_handle
+from sandbox.inside.reply import Change, Watch
+
+
+class InputRule:
+    def __init__(self, session: Session, waived: Collection[str]) -> None:
+        self.breach: Breach | None = None
+        self._session = session
+        self._waived = waived
+        self._cases: dict[int, Case] = {}
+        self._unexplained: tuple[Case, Case, Change] | None = None
+
+    def see(self, case: Case, hidden: bool) -> None:
+        self._cases[case.reply.number] = case
+        self.see_change(case.reply.changed, hidden)
+
+    def see_change(self, change: Change | None, hidden: bool) -> None:
+        if change is None or self.breach:
+            return
+        latest = next(reversed(self._cases.values()))
+        given_to = self._cases.get(change.number, latest)
+        kind = "changed" if given_to is latest else "changed-later"
+        if kind not in self._waived:
+            self.breach = Breach(kind, None)
+            self._unexplained = None if hidden else (given_to, latest, change)
+
+    def explain(self) -> None:
+        """Repeats the calls with read-only arrays, so that the line which writes to one raises."""
+        if not (self.breach and self._unexplained):
+            return
+        (given_to, latest, change), session = self._unexplained, self._session
+        steps = latest.steps if given_to in latest.steps else (*given_to.steps, latest)
+        shown = display.call(session, given_to)
+        shown["call"] = display.script(steps)
+        found = differs("changed-somehow")
+        before = (*given_to.args, *given_to.kwargs.values())
+        for argument, old, new in zip(shown["arguments"], before, change.arguments, strict=False):
+            if not has_handle(old) and difference(new, old, Tolerance(0, 0)):
+                shown["about_input"] = True
+                shown["expected"] = argument["value"]
+                shown["actual"] = display.value(new, old, session)
+                found = differs(self.breach.kind, name=argument["name"], call=given_to.name)
+                break
+        shown["difference"] = display.message(found)
+        self.breach = Breach(self.breach.kind, shown)
+        error = replay(session.solution, steps, Watch(inputs="read-only"))[-1].error
+        if error and "read-only" in error.message:
+            shown["line"] = error.line

@@ -1,0 +1,40 @@
+"""Top-level statements that failed. They cost nothing unless a graded function needs them."""
+
+import re
+from collections.abc import Sequence
+
+from grader.inside.difference import Difference, differs
+from grader.inside.display import Json, message
+from sandbox.inside.reply import LIMITS, LeftOut, Raised
+
+MOST_NOTES = 20
+_MISSING = re.compile(r"name '(\w+)' is not defined")
+
+
+def missing_name(error: Raised | None) -> str | None:
+    found = error and error.kind == "NameError" and _MISSING.match(error.message)
+    return found[1] if found else None
+
+
+def cause_of(name: str | None, left_out: Sequence[LeftOut]) -> tuple[str, LeftOut] | None:
+    """The statement that left `name` undefined or, if that missed a name too, the first such."""
+    found = None
+    for statement in reversed(left_out):
+        if name and (name in statement.names or ("*" in statement.names and not found)):
+            found, name = (name, statement), missing_name(statement.error)
+    return found
+
+
+def notes(left_out: Sequence[LeftOut], but: LeftOut | None) -> list[Json]:
+    by_line = {each.line: each for each in left_out if not but or each.line != but.line}
+    first = list(by_line.values())[:MOST_NOTES]
+    return [{"line": each.line, "message": message(_why(each))} for each in first]
+
+
+def _why(statement: LeftOut) -> Difference:
+    error = statement.error
+    if statement.forbidden:
+        return differs("left-out-import", module=statement.forbidden)
+    if error.kind in (*LIMITS, "SystemExit"):
+        return differs(f"left-out-{error.kind.lower()}")
+    return differs("left-out", error=f"{error.kind}: {error.message}".removesuffix(": "))

@@ -1,0 +1,83 @@
+"""The calls that an exercise gives for its loop rule, at any size."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from grader.inside.cases import Case, Failed, Solution, describe_raised
+from grader.inside.comparing import difference
+from grader.inside.difference import Tolerance
+from grader.inside.session import Judge, Session
+from grader.inside.suite import blame
+from sandbox.inside.objects import has_handle, mapped
+from sandbox.inside.reply import UNWATCHED, Reply, Watch
+
+SMALL_N, LARGE_N = 8, 1024
+PLACE = "exercise.toml: rules.no_loop_over_n"
+# A probe's answer only has to show that the work was done, and rounding adds up over its rows.
+_ROUGH_RELATIVE = 1e-3
+
+
+class Probe:
+    def __init__(self, expression: str, session: Session) -> None:
+        self.expression = expression.strip()
+        self._session = session
+        with blame(PLACE):
+            self._code = compile(self.expression, "<expression>", "eval")
+
+    def script(self, n: int) -> str:
+        return f"rng, n = np.random.default_rng(), {n}\n{self.expression}"
+
+    def run(
+        self, solution: Solution, n: int, watch: Watch = UNWATCHED, seed: int = 0
+    ) -> list[Case]:
+        def evaluate(solution: Any, rng: np.random.Generator) -> None:
+            eval(self._code, {**vars(solution), "np": np, "rng": rng, "n": n})
+
+        session = replace(
+            self._session, solution=solution, watch=watch, seed=seed, on_case=lambda case: None
+        )
+        with blame(PLACE):
+            return session.run("no_loop_over_n", evaluate)
+
+
+def wrong_answer(session: Session, reply: Reply, right: Case) -> Failed | None:
+    """Judges a call that no check makes, as far as the checks' ways with that function allow."""
+    if reply.error:
+        return Failed(describe_raised(reply.error), values=(None, right.reply.value))
+    judges = session.judges.get(right.name)
+    if not judges or right.reply.error:
+        return None
+    actual, expected = reply.value, right.reply.value
+    if has_handle(expected):
+        actual = session.solution.contents(actual).value
+        expected = session.reference.contents(expected).value
+    relative, absolute = session.tolerance
+    rough = Tolerance(max(relative, _ROUGH_RELATIVE), 10 * absolute)
+    found = difference(actual, expected, None)
+    if not found and not has_handle(expected):
+        found = difference(actual, expected, rough)
+        if found and _is_also_right(actual, expected, right, judges):
+            return None
+    return Failed(found, values=(actual, expected)) if found else None
+
+
+def _is_also_right(actual: Any, expected: Any, call: Case, judges: Iterable[Judge | None]) -> bool:
+    def accepts(judge: Judge, answer: Any) -> bool:
+        with suppress(Failed, Exception):
+            judge(answer, *call.args, **call.kwargs)
+            return True
+        return False
+
+    # A judge may be written for one input alone, or to let anything through.
+    junk = mapped(expected, _spoilt)
+    fit = [j for j in judges if j and accepts(j, expected) and not accepts(j, junk)]
+    return any(accepts(judge, actual) for judge in fit) if fit else None not in judges
+
+
+def _spoilt(value: Any) -> Any:
+    is_number = isinstance(value, np.ndarray | np.number | int | float)
+    return value * 0.0 + 1e6 if is_number and np.asarray(value).dtype.kind in "iuf" else None
