@@ -206,26 +206,26 @@ async def rows(servers: dict[str, Server], gradings: int) -> AsyncIterator[Row]:
         yield await soak(backend, server, gradings if backend == "kernel" else gradings // 20)
 
 
+async def show(measured: AsyncIterator[Row]) -> bool:
+    """Prints each row as it comes, and gives whether all have met their targets."""
+    all_met = True
+    print("| What | Measured | Target |\n|---|---|---|")
+    async for what, figure, target, is_met in measured:
+        print(f"| {what} | {figure} | {target}{'' if is_met else ': **missed**'} |", flush=True)
+        all_met &= is_met
+    return all_met
+
+
 @click.command()
 @click.option("--gradings", default=20_000, help="How many the test for growth makes.")
 @click.option("--postgres", metavar="URL", help="An empty database, to show what the queue costs.")
 def main(gradings: int, postgres: str | None) -> None:
-    async def report(servers: dict[str, Server]) -> bool:
-        all_met = True
-        print("| What | Measured | Target |\n|---|---|---|")
-        async for what, measured, target, is_met in rows(servers, gradings):
-            print(
-                f"| {what} | {measured} | {target}{'' if is_met else ': **missed**'} |", flush=True
-            )
-            all_met &= is_met
-        return all_met
-
     backends = ["kernel", "docker"] if "DOCKER_HOST" in os.environ else ["kernel"]
     with ExitStack() as stack:
         servers = {backend: stack.enter_context(serving(backend)) for backend in backends}
         if postgres:
             servers[POSTGRES] = stack.enter_context(serving("kernel", postgres))
-        sys.exit(not asyncio.run(report(servers)))
+        sys.exit(not asyncio.run(show(rows(servers, gradings))))
 
 
 if __name__ == "__main__":

@@ -47,17 +47,22 @@ class Server:
         writer.close()
         return int(answer[9:12]), answer.partition(b"\r\n\r\n")[2]
 
-    async def submit(self, code: str, wait: int = 60) -> dict[str, Any]:
-        """As the next learner, with a source that has never been seen before."""
+    async def submit(self, code: str, wait: int = 60, learner: str = "") -> dict[str, Any]:
+        """As the next learner unless one is named, with a source that has never been seen before."""
         number = next(self.serial)
         body = {
             "exercise": "softmax",
             "code": f"{code}# {number}\n",
-            "learner": str(number % LEARNERS),
+            "learner": learner or str(number % LEARNERS),
         }
         status, answer = await self.request(f"POST /api/v1/submissions?wait={wait}", body)
         if status != 201:
             raise SystemExit(f"A submission was refused with {status}: {answer!r}")
+        submission: dict[str, Any] = json.loads(answer)
+        return submission
+
+    async def fetch(self, id: str) -> dict[str, Any]:
+        _, answer = await self.request(f"GET /api/v1/submissions/{id}?wait=60")
         submission: dict[str, Any] = json.loads(answer)
         return submission
 
