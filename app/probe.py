@@ -28,7 +28,7 @@ class Probe:
     def _try(self) -> None:
         try:
             # Any function of two arguments will do.
-            self._sandbox.run("operator:is_", None, cpu_seconds=5, wall_seconds=30)
+            self._sandbox.run("operator:is_", None, cpu_seconds=1)
             self._works = True
         except SandboxFault:
             self._works = False

@@ -48,7 +48,7 @@ class Server:
         return int(answer[9:12]), answer.partition(b"\r\n\r\n")[2]
 
     async def submit(self, code: str, wait: int = 60, learner: str = "") -> dict[str, Any]:
-        """As the next learner unless one is named, with a source that has never been seen before."""
+        """As `learner` or else the next one, with a source that has never been seen before."""
         number = next(self.serial)
         body = {
             "exercise": "softmax",

@@ -28,6 +28,10 @@ def empty_answers(cases: Iterable[Case]) -> Iterator[str]:
             yield f"solution.py: {name} gives only NaN{part} in every call that is compared"
 
 
+def has_nan(value: Any) -> bool:
+    return any(_nan_cells(leaf).any() for leaf in _leaves(value))
+
+
 def _leaves(value: Any) -> Iterator[Any]:
     if isinstance(value, Fields):
         value = vars(value)
@@ -39,5 +43,10 @@ def _leaves(value: Any) -> Iterator[Any]:
 
 
 def _is_nan(leaf: Any) -> bool:
+    return bool(_nan_cells(leaf).all())
+
+
+def _nan_cells(leaf: Any) -> np.ndarray:
     is_number = isinstance(leaf, float | complex | np.ndarray | np.inexact)
-    return is_number and np.asarray(leaf).dtype.kind in "fc" and bool(np.isnan(leaf).all())
+    is_inexact = is_number and np.asarray(leaf).dtype.kind in "fc"
+    return np.asarray(is_inexact and np.isnan(np.asarray(leaf)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from grader.inside.cases import Case, Failed, Solution, describe_raised
 from grader.inside.comparing import difference
 from grader.inside.difference import Tolerance
+from grader.inside.empty_answers import has_nan
 from grader.inside.session import Judge, Session
 from grader.inside.suite import blame
 from sandbox.inside.objects import has_handle, mapped
@@ -37,9 +37,8 @@ class Probe:
         def evaluate(solution: Any, rng: np.random.Generator) -> None:
             eval(self._code, {**vars(solution), "np": np, "rng": rng, "n": n})
 
-        session = replace(
-            self._session, solution=solution, watch=watch, seed=seed, on_case=lambda case: None
-        )
+        own = self._session
+        session = Session(solution, own.reference, own.functions, own.tolerance, seed, watch=watch)
         with blame(PLACE):
             return session.run("no_loop_over_n", evaluate)
 
@@ -58,7 +57,8 @@ def wrong_answer(session: Session, reply: Reply, right: Case) -> Failed | None:
     relative, absolute = session.tolerance
     rough = Tolerance(max(relative, _ROUGH_RELATIVE), 10 * absolute)
     found = difference(actual, expected, None)
-    if not found and not has_handle(expected):
+    # Where the reference gives NaN, the probe is likely no input that the exercise allows.
+    if not found and not has_handle(expected) and not has_nan(expected):
         found = difference(actual, expected, rough)
         if found and _is_also_right(actual, expected, right, judges):
             return None

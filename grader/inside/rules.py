@@ -1,6 +1,7 @@
 """Watches one grading for the rules that its exercise declares, and decides whom to believe."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -13,7 +14,7 @@ from grader.inside.reach import Reach
 from grader.inside.session import Session
 from grader.inside.stopwatch import is_quick
 from sandbox.inside.remote import Remote
-from sandbox.inside.reply import Watch
+from sandbox.inside.reply import Ended, Watch
 
 KEEPS_INPUT, NO_LOOP, IMPORTS = "mutates-input", "row-loop", "forbidden-import"
 WAIVABLE = ("changed-later", "loop-in-branch", "loop-unproven", "interferes")
@@ -81,7 +82,7 @@ class RuleWatch:
     def after_shown(self, cases: Sequence[Case], source: str) -> None:
         self._right_on = {case.key for case in cases if not case.failure}
         self.inputs.see_change(self._remote.changed(), hidden=False)
-        with self._remote.charged_to("rules"):
+        with self._own_calls():
             self.inputs.explain()
             if self.loops.probes and any(case.reply.error is None for case in cases):
                 self.loops.try_probes()
@@ -97,8 +98,18 @@ class RuleWatch:
 
     def after_hidden(self, cases: Sequence[Case]) -> None:
         self.inputs.see_change(self._remote.changed(), hidden=True)
-        with self._remote.charged_to("rules"):
+        with self._own_calls():
             self.loops.try_branches(cases if self._has_probed else (), hidden=True)
+
+    @contextmanager
+    def _own_calls(self) -> Iterator[None]:
+        try:
+            with self._remote.charged_to("rules"):
+                yield
+        except Ended:  # Or ending the process here would keep the marks and escape the rule.
+            if self.loops.probes:
+                self.loops.unproven = Breach("loop-unproven", None, is_seen=False)
+            raise
 
     def _settle(self, doubt: Doubt, source: str) -> None:
         """The harmless run speaks for the source if it was just as right."""

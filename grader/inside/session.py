@@ -78,7 +78,9 @@ class Session:
         """Two values that a check compares itself, as data."""
         last = self._cases[-1] if self._cases else None
         data = self._as_data(actual), self._as_data(expected)
-        if last and actual is last.reply.value and not last.compared:
+        # After a method that returns nothing, None is more likely the value of an attribute.
+        is_answer = last and actual is last.reply.value and not (last.owner and actual is None)
+        if last and is_answer and not last.compared:
             self.judges[last.name][None] = None
             last.expected = data[1:]
         return data

@@ -55,6 +55,12 @@ def test_a_probe_that_proves_nothing_is_not_passed(report_on, make_exercise, lin
     assert "inputs of its own" in report.problem.message and told in report.example.difference
 
 
+def test_ending_the_process_on_the_probe_does_not_escape_the_rule(report_on, make_exercise):
+    code = "import os\ndef double(x): return os._exit(0) if len(x) > 1000 else 2 * x"
+    report = report_on(code, make_exercise(ROWS, PROBE))
+    assert (report.status, report.score, loop_rule(report).status) == ("error", 0.75, "failed")
+
+
 def test_a_wrong_answer_is_not_fined_again_on_the_probe(report_on, softmax):
     report = report_on(softmax.files["mistakes/global-sum.py"])
     assert (ids(report), loop_rule(report).status) == (["global-sum"], "skipped")
