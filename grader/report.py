@@ -99,6 +99,8 @@ def say(message: Message, language: Language) -> str:
     ours = template.format_map(
         defaultdict(str, message.params, result=noun, Result=capital + noun[1:])
     )
+    if message.params.get("message") == "":  # An error with no words of its own.
+        ours = ours.removesuffix(": ")
     return f"{pick(message.text, language)} {ours}".strip()
 
 

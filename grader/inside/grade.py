@@ -68,7 +68,9 @@ class Grading:
         checks = [*self.suite.shown, *self.suite.hidden]
         self.rules.all_right = all(map(self.passed.get, checks))
         if (unproven := self.rules.broken.get(NO_LOOP)) and not unproven.is_seen:
-            self.problem = self.problem or {"message": display.message(Difference(unproven.kind))}
+            why = display.message(Difference(unproven.kind))
+            line = (unproven.evidence or {}).get("line")
+            self.problem = self.problem or {"message": why, "line": line}
         earned = fsum(check.weight for check in checks if self.passed.get(check))
         share = earned / fsum(check.weight for check in checks)
         kept = (1 - self.rules.declared["penalty"]) ** len(self.rules.broken)

@@ -100,3 +100,10 @@ def test_the_doctor_finds_this_host_ready(ndkata):
     result = ndkata("doctor")
     assert result.returncode == 0
     assert "cannot read the reference" in result.stdout
+
+
+def test_a_file_that_passes_is_still_told_what_was_left_out(ndkata, tmp_path):
+    (tmp_path / "messy.py").write_text(f"import pandas\n{RIGHT}", "utf-8")
+    result = ndkata("grade", "softmax", "messy.py")
+    assert result.returncode == 0
+    assert "because pandas is not available" in result.stdout and "(line 1)" in result.stdout

@@ -168,3 +168,13 @@ def test_the_history_page_leads_to_an_old_report_and_restores_its_code(page, lea
     holds(page, RIGHT)
     page.goto("/submissions/absent")
     assert_accessible(page)
+
+
+def test_a_run_and_a_report_list_what_was_left_out(page):
+    write(page, f"import matplotlib.pyplot as plt\n{RIGHT}\nassert False, '<b>mine</b>'")
+    for action, summary in ("Run", "Right on the examples"), ("Submit", "Every check passed"):
+        button(page, action).click()
+        notes = page.locator(".report", has_text=summary).locator(".notes li")
+        expect(notes).to_have_count(2)
+        expect(notes.last).to_contain_text("Line 9 This statement was left out")
+        expect(notes.last).to_contain_text("<b>mine</b>")
