@@ -54,7 +54,7 @@ services:
     <<: *confined
     image: ${NDKATA_POSTGRES_IMAGE:-postgres:17}
     user: postgres
-    # A web process or a worker may hold 28 connections.
+    # A web process or a worker may hold 26 connections.
     command: [postgres, -c, max_connections=300]
     shm_size: 256m
     environment:

@@ -7,31 +7,29 @@ start.
 import logging
 import threading
 import time
-from collections import Counter
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from heapq import heappop, heappush
-from itertools import count
+from dataclasses import dataclass
 
 from sqlalchemy import event
 from sqlalchemy.orm import Session
 
 from app.catalogue import Catalogue
 from app.database import Database
-from app.jobs import LANES, Context, Job, Lane, Load, all_jobs, pause_seconds, places
+from app.jobs import Context, Job, Load, all_jobs, pause_seconds
 from app.settings import Settings
+from app.shares import LANES, NETWORK_PLACES, SANDBOXED, Lane, Owner, Shares
 from app.waiting import Waiters
 from grader.grading import Grader
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(order=True)
+@dataclass
 class _Turn:
-    rank: int
-    arrival: int
-    job: Job = field(compare=False)
-    key: str = field(compare=False)
+    job: Job
+    key: str
+    owner: Owner
     failures: int = 0
 
     @property
@@ -45,27 +43,26 @@ class LocalDispatcher:
     ) -> None:
         self._context = Context(database, catalogue, grader, self, settings)
         self._waiters = Waiters(database)
-        self._places = places(grader.slots)
+        self._shares = Shares(grader.slots)
         self._changed = threading.Condition()
-        self._arrivals = count()
-        self._ready: dict[Lane, list[_Turn]] = {lane: [] for lane in LANES}
+        self._lines: dict[Lane, dict[Owner, deque[_Turn]]] = {lane: {} for lane in LANES}
         self._ready_topics: set[str] = set()
         self._delayed: dict[str, tuple[float, _Turn]] = {}
         self._running: dict[str, bool] = {}
         """By topic, whether it was asked for again meanwhile."""
-        self._busy: Counter[Lane] = Counter()
         self._stopping = False
         with database.read() as session:
             for job in all_jobs().values():
-                for key in job.pending(session):
-                    self._add(job, str(key), 0)
-        lanes = [("live", "spare")] * grader.slots + [("network",)] * self._places["network"]
+                for key in [str(key) for key in job.pending(session)]:
+                    self._add(_Turn(job, key, job.owner(session, key)))
+        lanes = [SANDBOXED] * grader.slots + [("network",)] * NETWORK_PLACES
         self._threads = [threading.Thread(target=self._serve, args=own) for own in lanes]
         for thread in self._threads:
             thread.start()
 
-    def enqueue(self, session: Session, job: Job, key: str | int, rank: int = 0) -> None:
-        event.listen(session, "after_commit", lambda _: self._add(job, str(key), rank), once=True)
+    def enqueue(self, session: Session, job: Job, key: str | int) -> None:
+        turn = _Turn(job, str(key), job.owner(session, str(key)))
+        event.listen(session, "after_commit", lambda _: self._add(turn), once=True)
 
     async def wait(
         self, job: Job, key: str | int, done: Callable[[Session], object], seconds: float
@@ -74,8 +71,8 @@ class LocalDispatcher:
 
     def load(self) -> Load:
         with self._changed:
-            waiting = {lane: len(self._ready[lane]) for lane in LANES}
-            return Load(waiting, {lane: self._busy[lane] for lane in LANES}, workers=1)
+            waiting = {lane: sum(map(len, self._lines[lane].values())) for lane in LANES}
+            return Load(waiting, {lane: self._shares.running[lane] for lane in LANES}, workers=1)
 
     def close(self) -> None:
         with self._changed:
@@ -85,9 +82,9 @@ class LocalDispatcher:
             thread.join()
         self._waiters.close()
 
-    def _add(self, job: Job, key: str, rank: int) -> None:
+    def _add(self, turn: _Turn) -> None:
         with self._changed:
-            self._make_ready(_Turn(rank, 0, job, key))
+            self._make_ready(turn)
             self._changed.notify_all()
 
     def _make_ready(self, turn: _Turn) -> None:
@@ -95,9 +92,8 @@ class LocalDispatcher:
         if turn.topic in self._running:
             self._running[turn.topic] = True
         elif turn.topic not in self._ready_topics:
-            turn.arrival = next(self._arrivals)
             self._ready_topics.add(turn.topic)
-            heappush(self._ready[turn.job.lane], turn)
+            self._lines[turn.job.lane].setdefault(turn.owner, deque()).append(turn)
 
     def _serve(self, *lanes: Lane) -> None:
         while turn := self._take(lanes):
@@ -110,7 +106,7 @@ class LocalDispatcher:
                 turn.failures += 1
             self._waiters.wake(turn.topic)
             with self._changed:
-                self._busy[turn.job.lane] -= 1
+                self._shares.finish(turn.job.lane, turn.owner)
                 if self._running.pop(turn.topic):
                     again_seconds = 0
                 if again_seconds is not None:
@@ -121,20 +117,32 @@ class LocalDispatcher:
         with self._changed:
             while not self._stopping:
                 now = time.monotonic()
-                for due, turn in list(self._delayed.values()):
+                for due, delayed in list(self._delayed.values()):
                     if due <= now:
-                        self._make_ready(turn)
+                        self._make_ready(delayed)
                         self._changed.notify_all()
-                for lane in lanes:
-                    if self._ready[lane] and self._busy[lane] < self._places[lane]:
-                        turn = heappop(self._ready[lane])
-                        self._ready_topics.remove(turn.topic)
-                        self._running[turn.topic] = False
-                        self._busy[lane] += 1
-                        if lane == "live" and self._ready["spare"]:
-                            self._changed.notify_all()  # This thread may have left a spare place.
-                        return turn
+                if turn := self._next(lanes):
+                    self._start(turn)
+                    if self._next(lanes):  # The end of one job can let several start.
+                        self._changed.notify_all()
+                    return turn
                 self._changed.wait(
                     min((due - now for due, _ in self._delayed.values()), default=None)
                 )
             return None
+
+    def _next(self, lanes: tuple[Lane, ...]) -> _Turn | None:
+        sated = self._shares.sated()
+        lines = (self._lines[lane] for lane in self._shares.open_lanes() if lane in lanes)
+        heads = (turns[0] for line in lines for owner, turns in line.items() if owner not in sated)
+        return next(heads, None)
+
+    def _start(self, turn: _Turn) -> None:
+        line = self._lines[turn.job.lane]
+        turns = line.pop(turn.owner)
+        turns.popleft()
+        if turns:
+            line[turn.owner] = turns  # At the back.
+        self._ready_topics.remove(turn.topic)
+        self._running[turn.topic] = False
+        self._shares.start(turn.job.lane, turn.owner)

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from app.jobs import Context, job
 from app.models.exercises import ExerciseVersion
 from app.models.submissions import Submission
+from app.submissions import submitter
 from grader.exercise import ExerciseError
 
 log = logging.getLogger(__name__)
@@ -19,7 +20,7 @@ def undrawn_reports(session: Session) -> Iterable[str]:
     return session.scalars(query.order_by(Submission.created_at))
 
 
-@job("spare", pending=undrawn_reports)
+@job("drawing", pending=undrawn_reports, owner=submitter)
 def draw_report(context: Context, id: str) -> float | None:
     """Completes a verdict whose figures are pending."""
     pending = select(Submission).where(Submission.id == id, Submission.figures_pending)
@@ -44,7 +45,8 @@ def undrawn_pages(session: Session) -> Iterable[int]:
     return session.scalars(query.where(ExerciseVersion.is_current))
 
 
-@job("spare", pending=undrawn_pages)
+# One owner for all, since a first start asks for many, and publishing must get in between.
+@job("spare", pending=undrawn_pages, owner=lambda session, version_id: "pages")
 def draw_pages(context: Context, version_id: str) -> float | None:
     """Stores the figures that a version's pages name."""
     with context.database.read() as session:

@@ -12,7 +12,7 @@ from app.drawing import draw_report
 from app.jobs import Context, Dispatcher, job
 from app.models.base import now
 from app.models.submissions import Submission
-from app.submissions import UNFINISHED
+from app.submissions import UNFINISHED, submitter
 from app.webhooks import events
 from grader.exercise import Exercise
 from grader.verdict import Verdict
@@ -40,7 +40,7 @@ def unfinished(session: Session) -> Iterable[str]:
     return session.scalars(select(Submission.id).where(UNFINISHED).order_by(Submission.created_at))
 
 
-@job("live", pending=unfinished)
+@job("live", pending=unfinished, owner=submitter)
 def grade(context: Context, id: str) -> float | None:
     """Of two processes that try at once, the first to store a verdict wins."""
     with context.database.write() as session:

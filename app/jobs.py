@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pkgutil import walk_packages
-from typing import Literal, Protocol, get_args
+from typing import Protocol
 
 from sqlalchemy.orm import Session
 
@@ -17,14 +17,8 @@ import app
 from app.catalogue import Catalogue
 from app.database import Database
 from app.settings import Settings
+from app.shares import Lane, Owner
 from grader.grading import Grader
-
-Lane = Literal["live", "spare", "network"]
-"""Someone is waiting for `live` work. `spare` work takes only slots that it leaves, and at most
-half of them. `network` work waits on other hosts, and takes no slot."""
-
-
-LANES: tuple[Lane, ...] = get_args(Lane)
 
 
 @dataclass(frozen=True)
@@ -35,8 +29,8 @@ class Load:
 
 
 class Dispatcher(Protocol):
-    def enqueue(self, session: Session, job: "Job", key: str | int, rank: int = 0) -> None:
-        """Runs `job` on `key` soon after `session` commits. Lower ranks go first."""
+    def enqueue(self, session: Session, job: "Job", key: str | int) -> None:
+        """Runs `job` on `key` soon after `session` commits."""
 
     async def wait(
         self, job: "Job", key: str | int, done: Callable[[Session], object], seconds: float
@@ -62,6 +56,12 @@ class Context:
 Work = Callable[[Context, str], float | None]
 """Gives None when it has finished, or else the seconds until it should run again."""
 Pending = Callable[[Session], Iterable[str | int]]
+FindOwner = Callable[[Session, str], Owner]
+"""Asked at each enqueuing. `Session.get` costs no query while the caller holds the row."""
+
+
+def nobody(session: Session, key: str) -> Owner:
+    return None
 
 
 @dataclass(frozen=True)
@@ -70,23 +70,19 @@ class Job:
     lane: Lane
     work: Work
     pending: Pending
+    owner: FindOwner = nobody
 
     def topic(self, key: str | int) -> str:
         return f"{self.name}:{key}"
-
-
-def places(slots: int) -> dict[Lane, int]:
-    """How many jobs of each lane one process runs at once."""
-    return {"live": slots, "spare": max(slots // 2, 1), "network": 4}
 
 
 def pause_seconds(failures: int) -> float:
     return min(0.05 * 4.0 ** min(failures, 9), 30)
 
 
-def job(lane: Lane, pending: Pending) -> Callable[[Work], Job]:
+def job(lane: Lane, pending: Pending, owner: FindOwner = nobody) -> Callable[[Work], Job]:
     """Makes a module's function a job. If it raises, it is tried again."""
-    return lambda work: Job(work.__name__, lane, work, pending)
+    return lambda work: Job(work.__name__, lane, work, pending, owner)
 
 
 @cache

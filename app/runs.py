@@ -17,6 +17,7 @@ from app.jobs import Context, job
 from app.models.base import now
 from app.models.runs import RunRequest
 from app.service import Service
+from app.shares import Owner
 from app.submissions import checked_source
 from grader.verdict import Run
 
@@ -25,8 +26,6 @@ log = logging.getLogger(__name__)
 MAX_CALL_CHARACTERS = 4000
 MAX_UNFINISHED = 2
 WAIT_SECONDS = 60
-# Behind every waiting submission, since those have deadlines.
-RANK = 10
 RATE = Limit(
     "too-many-runs",
     120,
@@ -52,7 +51,7 @@ async def run(
         session.add(
             RunRequest(id=id, person_id=person_id, version_id=version.id, code=code, call=call)
         )
-        service.dispatcher.enqueue(session, carry_out_run, id, RANK)
+        service.dispatcher.enqueue(session, carry_out_run, id)
         return version
 
     def collect(session: Session) -> tuple[Run, Version] | None:
@@ -84,7 +83,12 @@ def _unfinished(session: Session) -> Iterable[str]:
     return session.scalars(select(RunRequest.id).where(RunRequest.result.is_(None)))
 
 
-@job("live", pending=_unfinished)
+def _runner(session: Session, id: str) -> Owner:
+    request = session.get(RunRequest, id)
+    return f"person:{request.person_id}" if request else None
+
+
+@job("live", pending=_unfinished, owner=_runner)
 def carry_out_run(context: Context, id: str) -> float | None:
     with context.database.read() as session:
         request = session.get(RunRequest, id)

@@ -65,12 +65,13 @@ class Service:
         task_id: int | None,
     ) -> str:
         """`submit`, for a caller that has found the version by rules of its own."""
-        id, waiting = submissions.accept(
+        submission, is_new = submissions.accept(
             session, person_id, version, code, key, received_at, task_id
         )
-        # Everyone's first waiting submission goes before anyone's second.
-        self.dispatcher.enqueue(session, grade, id, rank=waiting)
-        return id
+        # Repeats count against no limit, so a job for each would let one person flood the queue.
+        if is_new:
+            self.dispatcher.enqueue(session, grade, submission.id)
+        return submission.id
 
     async def outcome(
         self, id: str, owner: ColumnElement[bool], wait_seconds: float, with_figures: bool = False

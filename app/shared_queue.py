@@ -1,26 +1,26 @@
 """Hands jobs to any worker through PostgreSQL, and hears when they have run."""
 
+import json
 import logging
 import threading
 from collections.abc import Callable
-from datetime import timedelta
+from contextlib import suppress
+from dataclasses import dataclass
 
-import procrastinate
 import psycopg
+from procrastinate.exceptions import UniqueViolation
+from procrastinate.manager import JobManager
 from psycopg.conninfo import make_conninfo
-from sqlalchemy import func, select, text
+from sqlalchemy import text
 from sqlalchemy.orm import Session
 
 from app.database import Database
-from app.jobs import LANES, Job, Load
-from app.models.base import now
+from app.jobs import Job, Load
+from app.shares import LANES, Lane, Owner
 from app.waiting import Waiters
 
-TASK = "ndkata"
 CHANNEL = "ndkata_jobs"
 STALLED_SECONDS = 10
-# Procrastinate runs jobs of one lock in order, so one that must wait has to rank below the rest.
-AGAIN_RANK = 1000
 
 log = logging.getLogger(__name__)
 
@@ -32,37 +32,52 @@ def conninfo(database: Database) -> str:
     return make_conninfo(**{"connect_timeout": 5, **options})
 
 
+@dataclass(frozen=True)
+class Taken:
+    id: int
+    lane: Lane
+    name: str
+    key: str
+    owner: Owner
+
+
+async def take(
+    queue: JobManager, worker_id: int, lanes: list[Lane], sated: list[str]
+) -> Taken | None:
+    """The next job for this worker, chosen as `app.shares` describes."""
+    while True:
+        with suppress(UniqueViolation):  # Another worker has just taken a job with the same lock.
+            rows = await queue.connector.execute_query_all_async(
+                _TAKE, worker_id=worker_id, lanes=lanes, sated=sated
+            )
+            return Taken(**rows[0]) if rows else None
+
+
 class SharedDispatcher:
     def __init__(self, database: Database) -> None:
         self._database = database
-        # Never opened: every job is added on the connection of the caller's transaction.
-        self._queue = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
         self._waiters = Waiters(database)
         self._closed = threading.Event()
         threading.Thread(target=self._listen, name="listener", daemon=True).start()
 
-    def enqueue(
-        self, session: Session, job: Job, key: str | int, rank: int = 0, after_seconds: float = 0
-    ) -> None:
-        self._queue.configure_task(
-            TASK,
-            queue=job.lane,
-            priority=-rank,
+    def enqueue(self, session: Session, job: Job, key: str | int, after_seconds: float = 0) -> None:
+        arguments = {"name": job.name, "key": str(key), "owner": job.owner(session, str(key))}
+        row = {
+            "lane": job.lane,
             # Locks slow the queue down, and live jobs are many and never share a key.
-            lock=None if job.lane == "live" else job.topic(key),
-            schedule_at=now() + timedelta(seconds=after_seconds) if after_seconds else None,
-            connection=session.connection().connection.driver_connection,
-        ).defer(name=job.name, key=str(key))
+            "lock": None if job.lane == "live" else job.topic(key),
+            "arguments": json.dumps(arguments),
+            "seconds": after_seconds,
+        }
+        session.connection().execute(_ADD, row)
 
-    def ran(self, job: Job, key: str, again_seconds: float | None) -> None:
-        """Wakes the job's waiters in every process, and sees to its next run."""
+    def ran(self, id: int, job: Job, key: str, again_seconds: float | None) -> None:
+        """Ends a taken job, wakes its waiters in every process, and sees to its next run."""
+        values = {"id": id, "topic": job.topic(key), "seconds": again_seconds}
         with self._database.write() as session:
-            session.execute(select(func.pg_notify(CHANNEL, job.topic(key))))
-            if again_seconds is not None:
-                due = {"topic": job.topic(key), "at": now() + timedelta(seconds=again_seconds)}
-                if not session.execute(_BRING_FORWARD, due).first():
-                    rank = 0 if job.lane == "live" else AGAIN_RANK
-                    self.enqueue(session, job, key, rank, again_seconds)
+            session.execute(_END, values)
+            if again_seconds is not None and not session.execute(_BRING_FORWARD, values).first():
+                self.enqueue(session, job, key, again_seconds)
 
     async def wait(
         self, job: Job, key: str | int, done: Callable[[Session], object], seconds: float
@@ -76,7 +91,7 @@ class SharedDispatcher:
         return Load(
             waiting={lane: counts.get((lane, "todo"), 0) for lane in LANES},
             running={lane: counts.get((lane, "doing"), 0) for lane in LANES},
-            workers=beating // len(LANES),  # A worker signs on once for each lane.
+            workers=beating,
         )
 
     def close(self) -> None:
@@ -97,8 +112,47 @@ class SharedDispatcher:
                 self._closed.wait(1)
 
 
+# `scheduled_at` is a job's place in line, so it is read from one clock: the database's.
+_ADD = text("""
+    INSERT INTO procrastinate_jobs (queue_name, task_name, lock, args, scheduled_at)
+    VALUES (:lane, 'ndkata', :lock, CAST(:arguments AS jsonb),
+            clock_timestamp() + make_interval(secs => :seconds))
+""")
+# Rows that an earlier version queued may have no time and no owner.
+_TAKE = """
+    WITH chosen AS (
+        SELECT head.* FROM unnest(%(lanes)s::text[]) WITH ORDINALITY AS lanes (lane, preference),
+        LATERAL (
+            SELECT id, lane, args->>'name' AS name, args->>'key' AS key, args->>'owner' AS owner
+            FROM procrastinate_jobs
+            WHERE status = 'todo' AND queue_name = lane
+                AND coalesce(scheduled_at, '-infinity') <= now()
+                AND coalesce(args->>'owner', '') <> ALL (%(sated)s::text[])
+                AND coalesce(lock, '') <> ALL (ARRAY(
+                    SELECT lock FROM procrastinate_jobs WHERE status = 'doing' AND lock IS NOT NULL
+                ))
+            ORDER BY coalesce(scheduled_at, '-infinity'), id
+            LIMIT 1 FOR UPDATE SKIP LOCKED
+        ) AS head
+        ORDER BY preference LIMIT 1
+    ), sent_to_the_back AS (
+        UPDATE procrastinate_jobs SET scheduled_at = now() WHERE id = ANY (ARRAY(
+            SELECT job.id FROM procrastinate_jobs AS job, chosen
+            WHERE status = 'todo' AND args->>'owner' = owner AND queue_name = lane
+                AND job.id <> chosen.id AND scheduled_at < now()
+            FOR UPDATE OF job SKIP LOCKED
+        ))
+    )
+    UPDATE procrastinate_jobs AS job SET status = 'doing', worker_id = %(worker_id)s
+    FROM chosen WHERE job.id = chosen.id RETURNING chosen.*
+"""
+_END = text(f"""
+    WITH ended AS (DELETE FROM procrastinate_jobs WHERE id = :id)
+    SELECT pg_notify('{CHANNEL}', :topic)
+""")
 _BRING_FORWARD = text("""
-    UPDATE procrastinate_jobs SET scheduled_at = least(coalesce(scheduled_at, now()), :at)
+    UPDATE procrastinate_jobs
+    SET scheduled_at = least(coalesce(scheduled_at, now()), now() + make_interval(secs => :seconds))
     WHERE lock = :topic AND status = 'todo' RETURNING id
 """)
 _COUNTS = text("""

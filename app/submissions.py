@@ -16,6 +16,7 @@ from app.models.base import now
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.people import Person, lock_person
 from app.models.submissions import COUNTS, Submission
+from app.shares import Owner
 from grader.grading import MAX_SOURCE_BYTES
 from grader.text import normalize
 
@@ -50,8 +51,8 @@ def accept(
     key: str,
     received_at: datetime,
     task_id: int | None,
-) -> tuple[str, int]:
-    """Adds a submission. Gives its id, and how many of this person's are waiting. Raises Refusal.
+) -> tuple[Submission, bool]:
+    """Gives the submission, and whether this call added it. Raises Refusal.
 
     The same code under the same `key` is one submission, however often it is sent.
     """
@@ -60,10 +61,10 @@ def accept(
     id = digest(repr(identity))[:32] if key else secrets.token_hex(16)
     # One person's submissions take turns here, or several could pass the limits together.
     lock_person(session, person_id)
-    if key and session.get(Submission, id) is not None:
-        return id, 0
+    if key and (earlier := session.get(Submission, id)):
+        return earlier, False
     task_id = terms.admit(session, person_id, version.exercise.slug, received_at, task_id)
-    unfinished = _check_limits(session, person_id)
+    _check_limits(session, person_id)
     submission = Submission(
         id=id,
         person_id=person_id,
@@ -74,7 +75,12 @@ def accept(
     )
     session.add(submission)
     session.flush()
-    return id, unfinished
+    return submission, True
+
+
+def submitter(session: Session, id: str) -> Owner:
+    submission = session.get(Submission, id)
+    return f"person:{submission.person_id}" if submission else None
 
 
 def find(session: Session, id: str, owner: ColumnElement[bool]) -> Submission:
@@ -121,8 +127,7 @@ def check_size(source: bytes) -> None:
         raise Refusal(413, "source-too-large", message, kib=MAX_SOURCE_BYTES // 1024)
 
 
-def _check_limits(session: Session, person_id: int) -> int:
-    """Gives the number of their submissions that wait for a verdict."""
+def _check_limits(session: Session, person_id: int) -> None:
     minute_ago = now() - timedelta(minutes=1)
     values = {"person_id": person_id, "since": minute_ago, "allowed": MAX_A_MINUTE - 1}
     unfinished, next_to_lapse = session.execute(_LIMITS, values).one()
@@ -144,4 +149,3 @@ def _check_limits(session: Session, person_id: int) -> int:
             limit=MAX_A_MINUTE,
             seconds=seconds,
         )
-    return int(unfinished)

@@ -1,27 +1,35 @@
-"""Takes jobs from the shared queue and runs them, until it is closed."""
+"""Takes jobs from the shared queue and runs them, until it is closed.
+
+Procrastinate announces new jobs and finds those of dead workers. Its own worker is not used, since
+that takes jobs in one fixed order, whoever holds the slots.
+"""
 
 import asyncio
 import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import count
-from typing import Any
 
 import procrastinate
-import procrastinate.worker
+from procrastinate.jobs import Status
+from procrastinate.manager import JobManager
 from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
 
 from app.catalogue import Catalogue
 from app.database import Database
-from app.jobs import Context, Job, Lane, all_jobs, pause_seconds, places
+from app.jobs import Context, Job, all_jobs, pause_seconds
 from app.settings import Settings
-from app.shared_queue import STALLED_SECONDS, TASK, SharedDispatcher, conninfo
+from app.shared_queue import STALLED_SECONDS, SharedDispatcher, Taken, conninfo, take
+from app.shares import LANES, NETWORK_PLACES, SANDBOXED, Lane, Shares
 from grader.grading import Grader
 from sandbox.errors import SandboxDown
 
 HEARTBEAT_SECONDS = 2
+# Nothing announces a delayed job when it falls due.
+POLL_SECONDS = 1
 # Failures are retried here for a while, and after that through the queue.
 TRIES_IN_HAND = 3
 BEATS_BETWEEN_SEARCHES = 30
@@ -42,9 +50,13 @@ class Worker:
         self._context = Context(database, catalogue, grader, dispatcher, settings)
         self._dispatcher = dispatcher
         self._jobs = all_jobs()  # Its imports would stall the event loop.
-        self._places = places(grader.slots)
-        self._threads = ThreadPoolExecutor(sum(self._places.values()), "job")
-        self._finished: list[int] = []
+        self._shares = Shares(grader.slots)
+        self._threads = ThreadPoolExecutor(grader.slots + NETWORK_PLACES, "job")
+        self._news: dict[tuple[Lane, ...], asyncio.Event] = {
+            SANDBOXED: asyncio.Event(),
+            ("network",): asyncio.Event(),
+        }
+        """For lanes that share their places: a job has come, or a place is free."""
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._main()), name="worker")
         self._thread.start()
@@ -53,59 +65,102 @@ class Worker:
         """Finishes the jobs under way."""
         self._stopping.set()
         self._thread.join()
-        self._threads.shutdown()
 
     async def _main(self) -> None:
-        # Procrastinate's workers end when the database goes away, so they are started again.
         while not self._stopping.is_set():
             try:
-                await self._serve()
+                await self._connect_and_serve()
             except Exception as error:
-                log.warning("The worker lost the queue: %s", type(error).__name__)
+                cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+                log.warning("The worker lost the queue: %s", type(cause).__name__)
                 await asyncio.to_thread(self._stopping.wait, 1)
+        await asyncio.to_thread(self._threads.shutdown)
 
-    async def _serve(self) -> None:
-        where = conninfo(self._context.database)
+    async def _connect_and_serve(self) -> None:
         connector = procrastinate.PsycopgConnector(
-            conninfo=where, min_size=1, max_size=4, timeout=5
+            conninfo=conninfo(self._context.database),
+            # The queue is mostly empty, and a plan kept from then would read all of it in a surge.
+            kwargs={"prepare_threshold": None},
+            min_size=1,
+            max_size=4,
+            timeout=5,
         )
-        queue = procrastinate.App(connector=connector)
-        queue.task(name=TASK, pass_context=True)(self._take)
-        async with queue.open_async():
-            lanes = [self._lane(queue, lane) for lane in self._places]
-            keeper = asyncio.create_task(self._look_after(queue))
-            tasks = [keeper, *(asyncio.create_task(lane.run()) for lane in lanes)]
-            done, running = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        async with procrastinate.App(connector=connector).open_async() as app:
+            queue = app.job_manager
+            await queue.prune_stalled_workers(3 * STALLED_SECONDS)
+            # A job may have been taken in an answer that was lost with the last connection. Under
+            # a new id, the old one goes silent, and so that job is queued again.
+            worker_id = await queue.register_worker()
+            await self._serve(queue, worker_id)
+            await queue.unregister_worker(worker_id)
+
+    async def _serve(self, queue: JobManager, worker_id: int) -> None:
+        takers = [asyncio.create_task(self._take_jobs(queue, worker_id, n)) for n in self._news]
+        tasks = {
+            *takers,
+            asyncio.create_task(queue.listen_for_jobs(on_notification=self._hear, queues=LANES)),
+            asyncio.create_task(self._beat(queue, worker_id)),
+            asyncio.create_task(self._look_after(queue)),
+        }
+        try:
+            while not tasks.isdisjoint(takers):
+                done, tasks = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.gather(*done)
+        finally:
             # A task that is just connecting can miss being told, and would be waited for for ever.
-            while running:
-                keeper.cancel()
-                for lane in lanes:
-                    lane.stop()
-                _, running = await asyncio.wait(running, timeout=1)
-            await asyncio.gather(*tasks, return_exceptions=True)
-            done.pop().result()
+            while tasks:
+                for task in tasks:
+                    task.cancel()
+                done, tasks = await asyncio.wait(tasks, timeout=1)
+                await asyncio.gather(*done, return_exceptions=True)
 
-    def _lane(self, queue: procrastinate.App, lane: Lane) -> Any:  # Its methods have no types.
-        return procrastinate.worker.Worker(
-            queue,
-            queues=[lane],
-            concurrency=self._places[lane],
-            delete_jobs="always",
-            fetch_job_polling_interval=1,
-            update_heartbeat_interval=HEARTBEAT_SECONDS,
-            install_signal_handlers=False,
-        )
+    async def _hear(self, *, channel: str, notification: object) -> None:
+        self._look_again(channel.rpartition("#")[2])
 
-    async def _take(self, taken: procrastinate.JobContext, name: str, key: str) -> None:
-        await asyncio.wrap_future(self._threads.submit(self._run, self._jobs[name], key))
-        self._finished.append(taken.job.id or 0)
+    def _look_again(self, lane: str) -> None:
+        for lanes, news in self._news.items():
+            if lane in lanes:
+                news.set()
 
-    def _run(self, job: Job, key: str) -> None:
-        """If even this fails, `_find_lost_work` enqueues the job again."""
-        again_seconds = self._work(job, key)
+    async def _take_jobs(self, queue: JobManager, worker_id: int, own: tuple[Lane, ...]) -> None:
+        """Ends when the worker is closed and the jobs that it took have ended."""
+        news, shares = self._news[own], self._shares
+        async with asyncio.TaskGroup() as under_way:
+            while not self._stopping.is_set():
+                news.clear()
+                lanes = [lane for lane in shares.open_lanes() if lane in own]
+                if lanes and (taken := await take(queue, worker_id, lanes, shares.sated())):
+                    under_way.create_task(self._see_through(queue, taken, self._start(taken)))
+                else:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(POLL_SECONDS):
+                            await news.wait()
+
+    def _start(self, taken: Taken) -> asyncio.Future[None]:
+        self._shares.start(taken.lane, taken.owner)
+        running = asyncio.wrap_future(self._threads.submit(self._run, taken))
+        running.add_done_callback(partial(self._finish, taken))
+        return running
+
+    def _finish(self, taken: Taken, running: object) -> None:
+        self._shares.finish(taken.lane, taken.owner)
+        self._look_again(taken.lane)
+
+    async def _see_through(
+        self, queue: JobManager, taken: Taken, running: asyncio.Future[None]
+    ) -> None:
+        try:
+            await asyncio.shield(running)  # It holds its slot even if the queue is lost meanwhile.
+        except Exception:
+            log.exception("Job %s is dropped, until a search finds that it is needed", taken.id)
+            await queue.finish_job_by_id_async(taken.id, Status.FAILED, delete_job=True)
+
+    def _run(self, taken: Taken) -> None:
+        job = self._jobs[taken.name]
+        again_seconds = self._work(job, taken.key)
         while True:
             try:
-                return self._dispatcher.ran(job, key, again_seconds)
+                return self._dispatcher.ran(taken.id, job, taken.key, again_seconds)
             except OperationalError:  # The database is away, and someone may be waiting to hear.
                 if self._stopping.wait(1):
                     raise
@@ -113,9 +168,6 @@ class Worker:
     def _work(self, job: Job, key: str) -> float | None:
         for failures in range(TRIES_IN_HAND):
             try:
-                while job.lane == "spare" and self._dispatcher.load().waiting["live"]:
-                    if self._stopping.wait(0.5):
-                        return 0
                 return job.work(self._context, key)
             except SandboxDown:
                 break
@@ -124,33 +176,31 @@ class Worker:
                 self._stopping.wait(pause_seconds(failures))
         return pause_seconds(TRIES_IN_HAND)
 
-    async def _look_after(self, queue: procrastinate.App) -> None:
-        jobs = queue.job_manager
+    async def _beat(self, queue: JobManager, worker_id: int) -> None:
+        while True:
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            await queue.update_heartbeat(worker_id)
+
+    async def _look_after(self, queue: JobManager) -> None:
+        """Ends when the worker is closed, which it tells those who wait for news."""
         for beat in count():
-            for stalled in await jobs.get_stalled_jobs(seconds_since_heartbeat=STALLED_SECONDS):
+            for stalled in await queue.get_stalled_jobs(seconds_since_heartbeat=STALLED_SECONDS):
                 with suppress(procrastinate.exceptions.ConnectorException):  # Another was quicker.
-                    await jobs.retry_job(stalled)
+                    await queue.retry_job(stalled, stalled.scheduled_at)  # It keeps its place.
                     log.warning("A worker has gone silent, so job %s is queued again", stalled.id)
             if beat % BEATS_BETWEEN_SEARCHES == 0:
                 await asyncio.to_thread(self._find_lost_work)
             self._show_life()
-            finished = self._finished[:]
             if await asyncio.to_thread(self._stopping.wait, HEARTBEAT_SECONDS):
-                return
-            if finished:
-                await asyncio.to_thread(self._forget, finished)
+                break
+        for news in self._news.values():
+            news.set()
 
     def _show_life(self) -> None:
         """A worker has no port, so a health check looks at this file's age."""
         if not self._context.grader.sandbox.is_down:
             with suppress(OSError):  # A worker need not have a data folder.
                 (self._context.settings.data_dir / SIGN_OF_LIFE).touch()
-
-    def _forget(self, finished: list[int]) -> None:
-        """A job whose end was lost with a connection would hold its lock for ever."""
-        with self._context.database.write() as session:
-            session.execute(_DELETE, {"ids": finished})
-        del self._finished[: len(finished)]
 
     def _find_lost_work(self) -> None:
         """Enqueues the rows that need a job and have none, as after a restore."""
@@ -166,6 +216,5 @@ class Worker:
                     self._dispatcher.enqueue(session, job, key)
 
 
-_DELETE = text("DELETE FROM procrastinate_jobs WHERE id = ANY(:ids) AND status = 'doing'")
 _ONE_AT_A_TIME = text("SELECT pg_try_advisory_xact_lock(hashtext('ndkata lost work'))")
 _QUEUED = text("SELECT args->>'name', args->>'key' FROM procrastinate_jobs")

@@ -27,12 +27,14 @@ ONE_DATABASE = tuple(
         "database.py",
         "demo.py",
         "dispatcher.py",
+        "fairness.py::test_on_postgresql",
         "grade_command.py",
         "operations.py::test_a_full_disk",
         "operations.py::test_a_web_process",
         "operations.py::test_on_postgresql",
         "operations.py::test_serve",
         "outbound.py",
+        "shares.py",
     )
 )
 # Few tests and long waits: started last, they would leave the other processes idle.

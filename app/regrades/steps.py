@@ -13,6 +13,7 @@ from app.credentials import digest
 from app.jobs import Context, Dispatcher, job
 from app.models.regrades import Outcome, Regrade, Result, Stage
 from app.models.submissions import Submission
+from app.shares import Owner
 from grader.verdict import Verdict
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,12 @@ def under_way(session: Session) -> Iterable[int]:
     return session.scalars(select(Regrade.id).where(Regrade.stage.in_(BUSY)))
 
 
-@job("spare", pending=under_way)
+def _course(session: Session, key: str) -> Owner:
+    regrade = session.get(Regrade, int(key))
+    return f"course:{regrade.course_id}" if regrade else None
+
+
+@job("spare", pending=under_way, owner=_course)
 def advance_regrade(context: Context, key: str) -> float | None:
     with context.database.read() as session:
         regrade = session.get(Regrade, int(key))

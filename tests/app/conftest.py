@@ -24,7 +24,8 @@ def site(shared_site):
 
 @pytest.fixture(scope="session")
 def illustrated_site(grader, tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("data"), grader, [ILLUSTRATED]) as site:
+    """With slots enough for a learner to be graded while their last report is drawn."""
+    with serving(tmp_path_factory.mktemp("data"), grader, [ILLUSTRATED], slots=4) as site:
         eventually(lambda: not site.pending(draw_pages))
         yield site
 

@@ -79,7 +79,8 @@ def new_account(name, is_administrator=False):
 class Saboteur:
     """The real grader, which a test can hold up or make fail."""
 
-    def __init__(self, grader):
+    def __init__(self, grader, slots=None):
+        self.slots = slots or grader.slots
         self.faults = []
         self.draw_fault = None
         self._free_to_draw = threading.Event()
@@ -190,11 +191,14 @@ def postgres_url(data_dir):
 
 
 @contextmanager
-def serving(data_dir, real_grader, exercises=(SOFTMAX,), **settings):
-    """It may call servers on loopback, unless `allowed_internal=""`."""
+def serving(data_dir, real_grader, exercises=(SOFTMAX,), slots=None, **settings):
+    """It may call servers on loopback, unless `allowed_internal=""`.
+
+    `slots` may be more than the real grader has, since a job that is held up is in none of those.
+    """
     settings = {"allowed_internal": LOOPBACK, **settings}
     settings = Settings(data_dir=data_dir, database_url=database_url(data_dir), **settings)
-    grader = Saboteur(real_grader)
+    grader = Saboteur(real_grader, slots)
     with (
         bind("127.0.0.1", 0) as listener,
         open_database(settings) as database,

@@ -28,9 +28,9 @@ def dispatching(tmp_path):
                 raise outcome
             return outcome
 
-        def enqueue(lane, key, rank=0, commit=True):
+        def enqueue(lane, key, commit=True):
             with database.write() as session:
-                dispatcher.enqueue(session, Job(lane, lane, work, list), key, rank)
+                dispatcher.enqueue(session, Job(lane, lane, work, list), key)
                 if not commit:
                     session.rollback()
 
@@ -48,17 +48,16 @@ def dispatching(tmp_path):
     return start
 
 
-def test_live_work_goes_first_and_by_rank(dispatching):
+def test_live_work_goes_first(dispatching):
     with dispatching(slots=1) as (enqueue, started, go):
         enqueue("live", "first")
         eventually(lambda: started)
         enqueue("spare", "regrade")
-        enqueue("live", "someone's third", rank=3)
-        enqueue("live", "another's first", rank=1)
+        enqueue("live", "second")
         enqueue("live", "never committed", commit=False)
         go.set()
         eventually(lambda: "regrade" in started)
-    assert started == ["first", "another's first", "someone's third", "regrade"]
+    assert started == ["first", "second", "regrade"]
 
 
 def test_spare_work_leaves_half_the_slots(dispatching):

@@ -112,7 +112,8 @@ def test_live_submissions_go_before_a_regrade(course, site, api, graded, monkeyp
         assert under_way.wait(60)
         live = [f"{DOUBLE}# {n}\n" for n in range(2 * site.grader.slots)]
         for code in live:
-            hand_in(course, course.task, course.ada, code, wait=False)
+            with course.join() as learner:  # One learner's would leave the regrade a slot.
+                hand_in(course, course.task, learner, code, wait=False)
     assert settled(api, address)["total"] == 6
     # When its second step starts, every live one has been taken up; other slots may still hold one.
     second_step = [n for n, code in enumerate(graded) if code not in live][1]
