@@ -1,10 +1,11 @@
 import numpy as np
 
-from grader.kit import check, compare, expect_close
+from grader.kit import check, compare, expect, expect_close
 
 TRAIN = np.array([[1.0, 10.0], [5.0, 30.0]])
 OTHER = np.array([[2.0, 0.25], [4.0, 0.5], [9.0, 1.5]])
 CONSTANT = np.array([[0.0, 5.0], [4.0, 5.0]])
+NARROW = np.array([[0.00001, 100.0], [0.00005, 300.0]])
 NOTE = {"en": "Values above 100 are shown as 100.", "tr": "100'ü aşan değerler 100 olarak yazıldı."}
 
 
@@ -21,6 +22,12 @@ def is_only_centred(answer, X):
     expect_close(capped, (X - [2, 5]) / [2, 1], **note)
 
 
+def is_stretched(answer, X):
+    # Each epsilon gives other numbers here too, so only a column that was left as it was fails.
+    if np.allclose(answer[:, 0], [-0.00002, 0.00002], atol=0):
+        expect_close(answer, np.array([[-1.0, -1.0], [1.0, 1.0]]))
+
+
 @check("The training data", tr="Eğitim verisi", weight=2)
 def training_data(solution):
     for X in [TRAIN, OTHER]:
@@ -34,12 +41,13 @@ def new_data(solution):
         compare(scaler.transform, X)
 
 
-@check("A constant column", tr="Sabit bir sütun")
+@check("A constant column, and a narrow one", tr="Sabit bir sütun ve dar bir sütun")
 def constant_column(solution):
     scaler = fitted(solution, CONSTANT)
     # Any finite answer passes this call, which tells NaN from other ways of being wrong.
     compare(scaler.transform, CONSTANT, by=lambda *_: None)
     compare(scaler.transform, np.array([[4.0, 5.0], [2.0, 8.0]]), by=is_only_centred)
+    compare(fitted(solution, NARROW).transform, NARROW, by=is_stretched)
 
 
 @check("Fitting again", tr="Yeniden fit")
@@ -66,3 +74,10 @@ def random_data(solution, rng):
         scaler.fit(X)
         compare(scaler.transform, rng.normal(0, 5, (m, d)))
         compare(scaler.transform, X)
+    # Columns that only look constant or already standardised, and one of zeros.
+    X = np.array([[0, 0, 3e-5, 0], [1, 2, -1e-5, 0], [0, -2, 3e-5, 0], [0, 0, -1e-5, 0]])
+    new = rng.uniform(3, 9, (5, 4))
+    right = (new - X.mean(axis=0)) / [*X.std(axis=0)[:3], 1]
+    scaler.fit(X)
+    # Within 1%, since an epsilon that is harmless elsewhere shows beside a spread of 0.00002.
+    compare(scaler.transform, new, by=lambda Z, _: expect(np.allclose(Z, right, rtol=0.01)))

@@ -9,7 +9,7 @@ class Standardizer:
     def fit(self, X):
         self.mean_ = np.mean(X, axis=0, keepdims=True)
         self.scale_ = np.std(X, axis=0, keepdims=True)
-        self.scale_[self.scale_ < 1e-12] = 1.0
+        self.scale_[self.scale_ <= 1e-12 * np.abs(self.mean_)] = 1.0
         return self
 
     def transform(self, X):
