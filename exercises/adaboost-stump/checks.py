@@ -5,6 +5,35 @@ import numpy as np
 
 from grader.kit import check, compare, expect, expect_close
 
+SEVERAL = [
+    (
+        [[6, 1, 3, 5, 4, 2, 7], [4, 1, 3, 5, 7, 2, 6]],
+        [1, -1, 1, 1, 1, -1, -1],
+        [0.12, 0.08, 0.3, 0.1, 0.18, 0.02, 0.2],
+    ),
+    (
+        [[6, 1, 4, 7, 5, 2, 3], [5, 6, 4, 3, 7, 2, 1]],
+        [-1, 1, -1, 1, -1, 1, -1],
+        [0.12, 0.18, 0.16, 0.26, 0.06, 0.18, 0.04],
+    ),
+    (
+        [[4, 6, 2, 1, 7, 5, 3], [1, 3, 6, 2, 5, 4, 7], [7, 1, 4, 5, 6, 3, 2]],
+        [-1, 1, 1, -1, 1, -1, -1],
+        [0.08, 0.04, 0.26, 0.22, 0.16, 0.08, 0.16],
+    ),
+    (
+        [[8, 6, 3, 1, 2, 5, 7, 4], [8, 1, 2, 7, 3, 4, 5, 6]],
+        [1, -1, -1, 1, -1, -1, -1, 1],
+        [0.08, 0.08, 0.08, 0.08, 0.16, 0.12, 0.08, 0.32],
+    ),
+]
+# One label has the majority on both sides of every threshold.
+LOPSIDED = [
+    ([[1, 2, 3, 4]], [-1, 1, -1, -1], [0.375, 0.125, 0.125, 0.375]),
+    ([[1, 2, 3, 4]], [1, -1, 1, 1], [0.375, 0.125, 0.125, 0.375]),
+    ([[1, 2]], [1, 1], [0.5, 0.5]),
+]
+
 
 def has_least_error(stump, X, y, weights):
     feature, threshold, polarity = stump
@@ -29,8 +58,11 @@ def has_least_error(stump, X, y, weights):
 
 
 def search(solution, columns, y, weights):
-    X = np.column_stack(columns).astype(float)
-    compare(solution.best_stump, X, np.array(y), np.array(weights), by=has_least_error)
+    """Tells whether the answer was right."""
+    passed = []
+    args = np.column_stack(columns).astype(float), np.array(y), np.array(weights)
+    compare(solution.best_stump, *args, by=lambda *args: passed.append(has_least_error(*args)))
+    return bool(passed)
 
 
 @check("One feature, equal weights", tr="Tek öznitelik, eşit ağırlıklar")
@@ -38,17 +70,14 @@ def one_feature(solution):
     search(solution, [[1, 2, 3, 4, 5, 6, 7]], [-1, -1, 1, 1, 1, 1, -1], [1 / 7] * 7)
 
 
-@check("Several features, unequal weights", tr="Birkaç öznitelik, farklı ağırlıklar", weight=3)
+@check("Several features, uneven classes", tr="Birkaç öznitelik, dengesiz sınıflar", weight=3)
 def several_features(solution):
-    columns = [[6, 1, 3, 5, 4, 2, 7], [4, 1, 3, 5, 7, 2, 6]]
-    search(solution, columns, [1, -1, 1, 1, 1, -1, -1], [0.12, 0.08, 0.3, 0.1, 0.18, 0.02, 0.2])
-    columns = [[6, 1, 4, 7, 5, 2, 3], [5, 6, 4, 3, 7, 2, 1]]
-    search(solution, columns, [-1, 1, -1, 1, -1, 1, -1], [0.12, 0.18, 0.16, 0.26, 0.06, 0.18, 0.04])
-    columns = [[4, 6, 2, 1, 7, 5, 3], [1, 3, 6, 2, 5, 4, 7], [7, 1, 4, 5, 6, 3, 2]]
-    search(solution, columns, [-1, 1, 1, -1, 1, -1, -1], [0.08, 0.04, 0.26, 0.22, 0.16, 0.08, 0.16])
-    columns = [[8, 6, 3, 1, 2, 5, 7, 4], [8, 1, 2, 7, 3, 4, 5, 6]]
-    weights = [0.08, 0.08, 0.08, 0.08, 0.16, 0.12, 0.08, 0.32]
-    search(solution, columns, [1, -1, -1, 1, -1, -1, -1, 1], weights)
+    right = [search(solution, *data) for data in SEVERAL]
+    # Where a constant stump is best, no data makes the other mistakes fare alike with and without
+    # such stumps. So these calls wait until all before them are right.
+    for data in LOPSIDED:
+        if all(right):
+            right.append(search(solution, *data))
 
 
 @check("Repeated values", tr="Yinelenen değerler")
@@ -56,6 +85,8 @@ def repeated_values(solution):
     columns = [[4, 1, 3, 4, 4, 2, 2, 2], [4, 2, 2, 3, 3, 2, 4, 1]]
     weights = [0.08, 0.16, 0.24, 0.08, 0.12, 0.02, 0.26, 0.04]
     search(solution, columns, [-1, -1, -1, -1, 1, 1, 1, 1], weights)
+    # No stump beats a coin, so any will do, but there must be one.
+    search(solution, [[1, 1, 2, 2]], [1, -1, 1, -1], [0.25] * 4)
 
 
 @check("Two values close together", tr="Birbirine çok yakın iki değer")
@@ -73,10 +104,20 @@ def error_not_impurity(solution):
 @check("Random data", tr="Rastgele veri", weight=3, hidden=True)
 def random_data(solution, rng):
     for n, d, levels in [(2, 1, 2), (12, 6, 12), (30, 2, 30), (40, 3, 40), (60, 4, 5), (50, 3, 3)]:
-        for _ in range(2):
+        for share in (0.5, rng.choice([0.15, 0.85])):
             values = np.cumsum(rng.choice([0.001, 0.25, 3.0], levels)) - 4
             columns = [values[rng.permutation(n) % levels] for _ in range(d)]
-            search(solution, columns, rng.permutation(n) % 2 * 2 - 1, rng.dirichlet(np.ones(n)))
+            y = np.where(rng.permutation(n) < share * n, 1, -1)
+            search(solution, columns, y, rng.dirichlet(np.ones(n)))
     # The winner lies in the first gap, then in the last.
     for y in ([1, -1, -1, 1, -1], [-1, 1, -1, -1, 1]):
         search(solution, [np.cumsum(rng.uniform(0.5, 2, 5))], y, [0.25, 0.1, 0.3, 0.1, 0.25])
+    # The best real split lies between two samples of one label.
+    search(solution, [range(5)], [-1, -1, 1, -1, -1], [0.1, 0.3, 0.1, 0.3, 0.2])
+    # Two stumps are nearly perfect, and each wins in turn by 0.00001.
+    for weights in ([2e-5, 0.99997, 1e-5], [1e-5, 0.99997, 2e-5]):
+        search(solution, [range(3)], [-1, 1, -1], weights)
+    # The winner lies in the second gap, which percentiles, float32 and rounding all step over.
+    order = rng.permutation(210)
+    y = np.array([1, 1] + [-1, -1, 1, -1] * 52)
+    search(solution, [2999.99992 + 0.00012 * order], y[order], np.full(210, 1 / 210))

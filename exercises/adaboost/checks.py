@@ -11,6 +11,8 @@ TWELVE = np.array([FIRST, SECOND], float).T, np.array([1, -1, -1, 1, 1, 1, -1, 1
 # The majority of three bits, which three stumps get wholly right.
 BITS = np.indices((2, 2, 2), float).reshape(3, 8).T
 MAJORITY = BITS, np.where(BITS.sum(axis=1) >= 2, 1, -1)
+# One label has the majority on both sides of every threshold.
+LOPSIDED = np.array([[1.0, 1, 1, 2, 3, 4, 4, 4]]).T, np.array([-1, -1, -1, 1, -1, -1, -1, -1])
 
 
 def replay(model, X, y):
@@ -49,16 +51,26 @@ def is_boosted(model, X, y, n_rounds):
     )
 
 
+def fit(solution, X, y, n_rounds):
+    """Tells whether the answer was right."""
+    passed = []
+    compare(solution.adaboost_fit, X, y, n_rounds, by=lambda *a: passed.append(is_boosted(*a)))
+    return bool(passed)
+
+
 @check("The first round", tr="İlk tur")
 def first_round(solution):
-    compare(solution.adaboost_fit, *TWELVE, 1, by=is_boosted)
+    fit(solution, *TWELVE, 1)
     X = np.array([[1, 2, 3, 4.3141, 4.3142, 6, 7, 8, 9]]).T
-    compare(solution.adaboost_fit, X, np.array([1, -1, -1, -1, 1, 1, 1, -1, 1]), 1, by=is_boosted)
+    fit(solution, X, np.array([1, -1, -1, -1, 1, 1, 1, -1, 1]), 1)
 
 
-@check("Three rounds", tr="Üç tur", weight=3)
+@check("Three rounds, then a rare label", tr="Üç tur, sonra az görülen bir etiket", weight=3)
 def three_rounds(solution):
-    compare(solution.adaboost_fit, *TWELVE, 3, by=is_boosted)
+    # Where a constant stump is best, no data makes the other mistakes fare alike with and without
+    # such stumps. So that call waits until this one is right.
+    if fit(solution, *TWELVE, 3):
+        fit(solution, *LOPSIDED, 1)
 
 
 @check("Going on once the training error is 0", tr="Eğitim hatası 0 olduktan sonra devam etmek")
@@ -85,7 +97,13 @@ def on_a_threshold(solution):
 
 @check("Fitting random data", tr="Rastgele veriyle eğitim", weight=3, hidden=True)
 def random_fits(solution, reference, rng):
-    compare(solution.adaboost_fit, *MAJORITY, 6, by=is_boosted)
+    fit(solution, *MAJORITY, 10)
+    # The other label is the rare one, and the best real split lies between samples of one label.
+    fit(solution, np.array([[1.0, 1, 2, 2, 3, 4, 4, 5]]).T, np.array([1, 1, 1, 1, -1, 1, 1, 1]), 1)
+    # The winner lies in the second gap, which percentiles, float32 and rounding all step over.
+    order = rng.permutation(210)
+    y = np.array([1, 1] + [-1, -1, 1, -1] * 52)
+    fit(solution, 2999.99992 + 0.00012 * order[:, None], y[order], 1)
     for n, d, levels, n_rounds in [(24, 2, 24, 12), (30, 4, 6, 6)]:
         alphas = [0]
         while not 0.15 < min(alphas) <= max(alphas) < 0.9:  # Errors well clear of 0 and 0.5.
@@ -93,7 +111,7 @@ def random_fits(solution, reference, rng):
             X = values[np.column_stack([rng.permutation(n) % levels for _ in range(d)])]
             y = rng.permutation(n) % 2 * 2 - 1
             alphas = [alpha for alpha, *_ in reference.adaboost_fit(X, y, n_rounds)]
-        compare(solution.adaboost_fit, X, y, n_rounds, by=is_boosted)
+        fit(solution, X, y, n_rounds)
 
 
 @check("Random models", tr="Rastgele modeller", weight=2, hidden=True)
@@ -104,3 +122,6 @@ def random_models(solution, rng):
         stumps = rng.integers(0, d, size), rng.integers(-2, 3, size) / 2, rng.choice([-1, 1], size)
         model = list(zip(*(part.tolist() for part in (steps / 50, *stumps)), strict=True))
         compare(solution.adaboost_predict, model, rng.integers(-3, 4, (n, d)) / 2)
+    # Close votes, and points on and just above thresholds that float32 rounds down.
+    X = np.array([[0.7, 0.7001], [0.7001, 0.7]])
+    compare(solution.adaboost_predict, [(0.5, 0, 0.7, 1), (0.498, 1, 0.7, 1)], X)

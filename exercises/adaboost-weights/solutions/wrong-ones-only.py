@@ -3,7 +3,7 @@ import math
 import numpy as np
 
 
-def update_weights(weights, y_true, y_pred, eps=1e-8):
+def update_weights(weights, y_true, y_pred, eps=1e-10):
     missed = y_true != y_pred
     error = np.average(missed, weights=weights)
     alpha = math.log((1 - error) / (error + eps)) / 2
