@@ -28,6 +28,7 @@ def large_scores(solution):
 @check("A huge score in the future", tr="Gelecekte çok büyük bir skor")
 def loud_future(solution):
     attend(solution, [[1], [1]], [[0], [2000]], [[10], [20]])
+    attend(solution, [[1], [1]], [[-2000], [2000]], [[10], [20]])
 
 
 @check("Random sequences", tr="Rastgele diziler", weight=3, hidden=True)
@@ -41,3 +42,5 @@ def random_extreme_scores(solution, rng):
     Q = rng.permutation(np.linspace(-1, 1, 12))[:, None]
     for offsets in [1900, np.linspace(-1900, 1900, 12)[:, None]]:
         attend(solution, Q, rng.normal(size=(12, 1)) + offsets, rng.normal(size=(12, 3)))
+    # Scores of -1996, 1996 and 1992, from products four times as large.
+    attend(solution, np.ones((3, 16)), np.outer([-499, 499, 498], np.ones(16)), np.eye(3))

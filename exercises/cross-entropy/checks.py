@@ -16,12 +16,13 @@ def small_scores(solution):
     loss(solution, [[5, 5], [0, 0], [1, 2]], [1, 0, 1])
 
 
-@check("Scores near 1000 and -1000", tr="1000 ve -1000 civarındaki skorlar", weight=2)
+@check("Scores near 1000, -1000 and beyond", tr="1000, -1000 ve ötesindeki skorlar", weight=2)
 def large_scores(solution):
     loss(solution, [[1000, 1001]], [0])
     loss(solution, [[-1000, -1002]], [1])
     loss(solution, [[-1000, 1000, 999, -1000]], [2])
     loss(solution, [[1000, 1001], [-1000, -1002]], [0, 0])
+    loss(solution, [[100000, 100001]], [0])  # Beyond a long double's exp.
 
 
 @check("Confidently wrong", tr="Kendinden emin ama yanlış")
@@ -31,11 +32,17 @@ def confidently_wrong(solution):
 
 @check("Random scores", tr="Rastgele skorlar", weight=2, hidden=True)
 def random_scores(solution, rng):
-    for n, k in [(1, 6), (5, 5), (7, 1), (4, 30), (100, 10)]:
+    for n, k in [(5, 5), (7, 1), (4, 30), (100, 10)]:
         loss(solution, rng.normal(0, 2, (n, k)), rng.integers(k, size=n))
+    # Scores that happen to look like probabilities.
+    loss(solution, rng.dirichlet(np.ones(6), 1), rng.integers(6, size=1))
 
 
 @check("Random extreme scores", tr="Rastgele uç skorlar", weight=2, hidden=True)
 def random_extreme_scores(solution, rng):
     for offsets in [rng.choice([-1000, 1000], (21, 4)), np.linspace(-1000, 1000, 21)[:, None]]:
         loss(solution, rng.normal(0, 2, (21, 4)) + offsets, rng.integers(4, size=21))
+    # Unshifted, these keep a digit or two and give no infinity to warn of it.
+    loss(solution, rng.normal(0, 0.5, (3, 4)) - 742, rng.integers(4, size=3))
+    # Losses of exactly 0, of about 200,000 and of about 1.
+    loss(solution, rng.normal([[1e5, -1e5], [1e5, -1e5], [-1e5, -1e5]]), [0, 1, 0])

@@ -19,6 +19,7 @@ def full_clusters(solution):
 def edge_shapes(solution):
     compare(solution.kmeans_step, np.array([[1.0], [2.0], [6.0]]), np.array([[0.0]]))
     compare(solution.kmeans_step, np.array([[9.0, 2.0], [1.0, 8.0], [0.0, 1.0]]), START)
+    compare(solution.kmeans_step, np.array([[8.0, 4.0], [0.0, 0.0]]), ONE_FAR[[0, 2]])
 
 
 @check("An empty cluster", tr="Boş bir küme", weight=2)
@@ -34,6 +35,12 @@ def random_samples(solution, rng):
     for n, k, d in [(1, 1, 3), (5, 5, 5), (30, 2, 1), (300, 6, 4)]:
         samples = rng.normal(0, 3, (n, d))
         compare(solution.kmeans_step, samples, samples[:k] + rng.normal(0, 0.3, (k, d)))
+    # Samples repeat, and the centroids start on three of them, in very small and very large units.
+    for unit in (1e-5, 1e9):
+        points = unit * rng.uniform(1, 9, (8, 2))
+        points[-1] = 1.01 * points[2]  # So that the first centroid does not take all the others.
+        samples = rng.permutation(points.repeat(np.arange(1, 9), axis=0))
+        compare(solution.kmeans_step, samples, points[:3])
 
 
 @check("Random samples, empty clusters", tr="Rastgele örnekler, boş kümeler", hidden=True)

@@ -15,11 +15,12 @@ def edge_shapes(solution):
     compare(solution.log_sum_exp, np.array([[5.0, 5.0], [0.0, 0.0], [-1.0, -2.0]]))
 
 
-@check("Scores near 1000 and -1000", tr="1000 ve -1000 civarındaki skorlar", weight=2)
+@check("Scores near 1000, -1000 and beyond", tr="1000, -1000 ve ötesindeki skorlar", weight=2)
 def large_scores(solution):
     compare(solution.log_sum_exp, np.array([[1000.0, 1001.0]]))
     compare(solution.log_sum_exp, np.array([[-1000.0, -1002.0]]))
     compare(solution.log_sum_exp, np.array([[-1000.0, 1000.0, 999.0, -1000.0]]))
+    compare(solution.log_sum_exp, np.full((1, 4), 12000.0))  # Beyond a long double's exp.
 
 
 @check("Rows far apart", tr="Birbirinden uzak satırlar")
@@ -37,3 +38,6 @@ def random_scores(solution, rng):
 def random_extreme_scores(solution, rng):
     compare(solution.log_sum_exp, rng.normal(0, 3, (6, 6)) + rng.choice([-1000, 1000], (6, 6)))
     compare(solution.log_sum_exp, rng.normal(0, 3, (21, 4)) + np.linspace(-1000, 1000, 21)[:, None])
+    # Unshifted, these keep a digit or two and give no infinity to warn of it.
+    compare(solution.log_sum_exp, rng.normal(0, 0.5, (8, 2)) - 743)
+    compare(solution.log_sum_exp, rng.normal([[1e5, -1e5], [0, 0], [-1e5, -1e5]], 3))

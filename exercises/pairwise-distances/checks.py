@@ -24,6 +24,7 @@ def close_points(solution):
     # Chosen so that the dot-product formula falls below 0 in whatever order it is summed.
     points = np.round([4.3, 0.6] + 1e-8 * np.arange(7)[:, None], 8)
     compare(solution.pairwise_distances, points[:4], points[4:])
+    compare(solution.pairwise_distances, np.array([[4.0, 1.0]]), np.array([[4.00003, 1.0]]))
 
 
 @check("Random sets", tr="Rastgele kümeler", weight=2, hidden=True)

@@ -36,6 +36,9 @@ def random_numbers(solution, rng):
 
 @check("Random extreme numbers", tr="Rastgele uç sayılar", weight=2, hidden=True)
 def random_extreme_numbers(solution, rng):
-    compare(solution.sigmoid, rng.uniform(-45, 45, 200))
-    compare(solution.sigmoid, rng.uniform(-2000, 2000, (10, 5)))
+    # Evenly spread, since a branch at the wrong place spoils only a short stretch.
+    compare(solution.sigmoid, rng.permutation(np.arange(-46, 46, 0.5)) + rng.uniform(0, 0.5))
+    x = rng.uniform(-2000, 2000, (10, 5))
+    x[0, :2] = 709.9, -709.9  # Just past where exp overflows.
+    compare(solution.sigmoid, x)
     compare(solution.sigmoid, rng.uniform(1, 9, 4) * [1e5, -1e5, 1e30, -1e30])

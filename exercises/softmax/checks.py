@@ -31,12 +31,17 @@ def rows_far_apart(solution):
 
 @check("Random scores", tr="Rastgele skorlar", weight=2, hidden=True)
 def random_scores(solution, rng):
-    for shape in [(1, 6), (5, 5), (7, 1), (4, 30), (200, 10)]:
+    for shape in [(5, 5), (7, 1), (4, 30), (200, 10)]:
         compare(solution.softmax, rng.normal(0, 3, shape))
+    # Scores that happen to look like probabilities.
+    compare(solution.softmax, rng.dirichlet(np.ones(6), 1))
 
 
 @check("Random extreme scores", tr="Rastgele uç skorlar", weight=2, hidden=True)
 def random_extreme_scores(solution, rng):
     compare(solution.softmax, rng.normal(0, 3, (6, 6)) + rng.choice([-1000, 1000], (6, 6)))
     compare(solution.softmax, rng.normal(0, 3, (21, 4)) + np.linspace(-1000, 1000, 21)[:, None])
-    compare(solution.softmax, rng.normal(0, 3, (3, 5)) - 1000)
+    # Unshifted, these keep a digit or two and give no NaN to warn of it.
+    compare(solution.softmax, rng.normal(0, 1, (3, 5)) - 742)
+    # Beyond a long double's exp, and with probabilities of every size down to 1e-11.
+    compare(solution.softmax, rng.normal([[1e5], [-1e5]], 0.3, (2, 27)) - [*range(26), 1e6])
