@@ -13,6 +13,9 @@ def full_clusters(solution):
     compare(solution.kmeans_step, four, np.array([[1.0, 2.0], [7.0, 4.0]]))
     compare(solution.kmeans_step, X, START)
     compare(solution.kmeans_step, four, np.array([[1.0, -1.0], [1.0, 2.0]]))
+    # A sample that repeats and lies on a centroid, and one that is far from both.
+    awkward = np.array([[1.0, 2.0], [1.0, 2.0], [2.0, 5.0], [70000.0, 30000.0]])
+    compare(solution.kmeans_step, awkward, np.array([[1.0, 2.0], [7.0, 4.0]]))
 
 
 @check("One cluster, one sample each", tr="Tek küme, her kümeye tek örnek")

@@ -74,10 +74,10 @@ def random_data(solution, rng):
         scaler.fit(X)
         compare(scaler.transform, rng.normal(0, 5, (m, d)))
         compare(scaler.transform, X)
-    # Columns that only look constant or already standardised, and one of zeros.
-    X = np.array([[0, 0, 3e-5, 0], [1, 2, -1e-5, 0], [0, -2, 3e-5, 0], [0, 0, -1e-5, 0]])
-    new = rng.uniform(3, 9, (5, 4))
-    right = (new - X.mean(axis=0)) / [*X.std(axis=0)[:3], 1]
+    # Columns that only look constant or already standardised, and constants that are not positive.
+    X = np.column_stack([[0, 1, 0, 0], [0, 2, -2, 0], [3e-5, -1e-5] * 2, [0] * 4, [-4] * 4])
+    new = rng.uniform(3, 9, (6, 5))
+    right = (new - X.mean(axis=0)) / [*X.std(axis=0)[:3], 1, 1]
     scaler.fit(X)
     # Within 1%, since an epsilon that is harmless elsewhere shows beside a spread of 0.00002.
     compare(scaler.transform, new, by=lambda Z, _: expect(np.allclose(Z, right, rtol=0.01)))
