@@ -1,5 +1,7 @@
 """Each reference and each other style, against an independent oracle, on all that the statement
-allows. The checks compare with the reference, so they cannot show a fault in it."""
+allows. The checks compare with the reference, so they cannot show a fault in it.
+
+Last come the corners of each domain that only the hidden checks visit."""
 
 from decimal import Decimal
 from fractions import Fraction
@@ -10,6 +12,7 @@ from runpy import run_path
 from statistics import mean, pvariance
 
 import numpy as np
+import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -31,12 +34,12 @@ def styles(slug, name):
 
 
 @cache
-def tolerance(slug):
-    return Exercise.from_folder(bundled()[slug]).manifest.tolerance
+def exercise_named(slug):
+    return Exercise.from_folder(bundled()[slug])
 
 
 def assert_close(slug, actual, expected, file):
-    allowed = tolerance(slug)
+    allowed = exercise_named(slug).manifest.tolerance
     assert np.shape(actual) == np.shape(expected), file
     np.testing.assert_allclose(actual, expected, allowed.relative, allowed.absolute, False, file)
 
@@ -253,3 +256,64 @@ def test_adaboost_predict(X, data):
     votes = [sum(Fraction(alpha) * vote(stump, row) for alpha, *stump in model) for row in X]
     assume(min(map(abs, votes)) > 1e-9)
     assert_all_give("adaboost", "adaboost_predict", [model, X], [v / abs(v) * 1.0 for v in votes])
+
+
+SHIFT = "logits.max(axis=1, keepdims=True)"
+WRONG_IN_A_CORNER = [
+    ("sigmoid", "numerators / denominators", "np.where(x > 720, 1, np.exp(x) / (1 + np.exp(x)))"),
+    ("sigmoid", "numerators / denominators", "(x > -44) * numerators / denominators"),
+    *[
+        (slug, SHIFT, shift)
+        for slug in ("softmax", "log-sum-exp", "cross-entropy")
+        for shift in (
+            f"{SHIFT} * (abs(logits).max() > 900)",
+            "logits.max(axis=1, keepdims=True, initial=-9999)",
+            "np.longdouble(logits.max())",
+            "np.longdouble(logits).mean(axis=1, keepdims=True)",
+        )
+    ],
+    ("softmax", SHIFT, "np.longdouble(0)"),
+    ("softmax", "exps / totals", "np.where(exps < 1e-8, 0, exps / totals)"),
+    ("softmax", "exps / totals", "logits if np.allclose(logits.sum(1), 1) else exps / totals"),
+    ("cross-entropy", "losses.mean()", "losses.clip(0, 1e4).mean()"),
+    ("cross-entropy", "losses.mean()", "losses.sum() / max(np.count_nonzero(losses), 1)"),
+    ("softmax-backward", "probs * centred", "(probs * centred).clip(-5, 5)"),
+    ("softmax-backward", "probs * centred", "probs * centred * probs.all(1, keepdims=True)"),
+    ("causal-attention", "np.where(allowed, scores, -np.inf)", "scores - 1e4 * ~allowed / d**0.5"),
+    ("causal-attention", "Q @ K.T", "(Q @ K.T).clip(-2000, 2000)"),
+    ("kmeans-step", "distances.argmin", "distances.round(6).argmin"),
+    ("kmeans-step", "distances.argmin", "distances.clip(0, 1e12).argmin"),
+    ("standardizer", "std == 0", "X[0] == X[-1]"),
+    ("standardizer", "std == 0", "(std == 0) | (mean == 0)"),
+    ("standardizer", "std == 0", "std < 1e-9 * abs(mean)"),
+    ("standardizer", "std == 0", "std <= 1e-9 * mean"),
+    ("standardizer", "1.0, std)", "1.0, np.sqrt(variance + 1e-8))"),
+    ("adaboost-weights", "weights[wrong].sum()", "min(weights[wrong].sum(), 0.99)"),
+    ("adaboost-weights", "weights * factors", "np.maximum(weights * factors, 1e-6)"),
+    ("adaboost-weights", "0.5 * np.log(odds)", "0.5 * np.log(odds) * (abs(error - 0.5) > 0.01)"),
+    ("adaboost-stump", "wrong @ weights", "(wrong @ weights).round(4)"),
+    *[
+        (slug, "np.unique(column)", thresholds)
+        for slug in ("adaboost-stump", "adaboost")
+        for thresholds in (
+            "np.percentile(column, np.arange(101))",
+            "np.unique(column.round(4))",
+            "np.float32(np.unique(column) + 5e-5)",
+        )
+    ],
+    ("adaboost", "range(n_rounds)", "range(min(n_rounds, len(y)))"),
+    ("adaboost", "np.sign(votes)", "np.where(votes.round(1) >= 0, 1, -1)"),
+    (
+        "adaboost",
+        "predictions = stump_predict(X[:, feature], threshold,",
+        "predictions = stump_predict(X[:, feature], np.float32(threshold),",
+    ),
+]
+
+
+@pytest.mark.parametrize(("slug", "right", "wrong"), WRONG_IN_A_CORNER)
+def test_an_answer_that_is_wrong_only_in_a_corner_fails(grader, slug, right, wrong):
+    code = exercise_named(slug).files["solution.py"].replace(right, wrong)
+    verdict = grader.grade(exercise_named(slug), code)
+    assert verdict.status == "failed"
+    assert verdict.score >= 0.5, "the edit should break no more than a corner"
