@@ -42,7 +42,7 @@ def random_scores(solution, rng):
 def random_extreme_scores(solution, rng):
     for offsets in [rng.choice([-1000, 1000], (21, 4)), np.linspace(-1000, 1000, 21)[:, None]]:
         loss(solution, rng.normal(0, 2, (21, 4)) + offsets, rng.integers(4, size=21))
-    # Unshifted, these keep a digit or two and give no infinity to warn of it.
-    loss(solution, rng.normal(0, 0.5, (3, 4)) - 742, rng.integers(4, size=3))
+    # Not -740: a shift made only after a warning passes, and there exp loses digits unwarned.
+    loss(solution, rng.normal(0, 2, (3, 4)) - 800, rng.integers(4, size=3))
     # Losses of exactly 0, of about 200,000 and of about 1.
     loss(solution, rng.normal([[1e5, -1e5], [1e5, -1e5], [-1e5, -1e5]]), [0, 1, 0])

@@ -41,7 +41,7 @@ def random_scores(solution, rng):
 def random_extreme_scores(solution, rng):
     compare(solution.softmax, rng.normal(0, 3, (6, 6)) + rng.choice([-1000, 1000], (6, 6)))
     compare(solution.softmax, rng.normal(0, 3, (21, 4)) + np.linspace(-1000, 1000, 21)[:, None])
-    # Unshifted, these keep a digit or two and give no NaN to warn of it.
-    compare(solution.softmax, rng.normal(0, 1, (3, 5)) - 742)
+    # Not -740: a shift made only after a warning passes, and there exp loses digits unwarned.
+    compare(solution.softmax, rng.normal(0, 3, (3, 5)) - 800)
     # Beyond a long double's exp, and with probabilities of every size down to 1e-11.
     compare(solution.softmax, rng.normal([[1e5], [-1e5]], 0.3, (2, 27)) - [*range(26), 1e6])
