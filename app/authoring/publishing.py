@@ -109,13 +109,13 @@ def unfinished(session: Session) -> Iterable[int]:
     return session.scalars(select(Publication.id).where(_UNFINISHED).order_by(Publication.id))
 
 
-def _course(session: Session, id: str) -> str | None:
+def _publisher(session: Session, id: str) -> str | None:
     query = select(ExerciseDraft.course_id).join(Publication).where(Publication.id == int(id))
     course_id = session.scalar(query)
     return f"course:{course_id}" if course_id else None
 
 
-@job("spare", pending=unfinished, owner=_course)
+@job("spare", pending=unfinished, owner=_publisher)
 def publish(context: Context, id: str) -> float | None:
     this = (Publication.id == int(id), _UNFINISHED)
     with context.database.write() as session:
