@@ -24,7 +24,7 @@ def check(
 
 
 def compare(
-    function: Function, /, *args: Any, by: Callable[..., None] | None = None, **kwargs: Any
+    function: Function, /, *args: Any, by: Callable[..., object] | None = None, **kwargs: Any
 ) -> None:
     """Calls the learner's function and the reference, and compares. The check goes on either way.
 
@@ -32,7 +32,9 @@ def compare(
     It only sees answers that have the types and shapes of the reference's.
     """
     if not isinstance(function, Function):
-        raise TypeError("compare takes the function and then its arguments: compare(solution.f, x)")
+        raise TypeError(
+            "compare takes the solution's function, then its arguments: compare(solution.f, x)"
+        )
     Session.current.compare(function, args, kwargs, by)
 
 

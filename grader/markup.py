@@ -127,3 +127,5 @@ def new_parser() -> MarkdownIt:
 
 
 _parser = new_parser()
+# The parser and its URL library fill their tables at first use, which is not safe among threads.
+_parser.render("<http://example.org/%20>")

@@ -30,6 +30,7 @@ class Survey(Model):
     texts: list[tuple[str, Text]]
     figures: list[Any]
     report_figures: list[str]
+    mistakes_named: list[str]
     twins: dict[str, list[str]]
     survivors: list[str]
     mutants_tried: int
@@ -146,6 +147,8 @@ def _unfair_verdicts(
                 reseeded = other_seed > 0 and file not in ids
                 yield f"{file}: {cause}{' (on other random inputs)' * reseeded}"
                 break
+    for id in sorted(set(survey.mistakes_named) - exercise.mistakes.keys()):
+        yield f"checks.py: names {id}, which mistakes/ does not explain"
     for id, known in exercise.mistakes.items():
         if not (known.solutions or known.behaviours) and id not in exercise.RULE_IDS:
             yield f"mistakes/{id}.py: the file is missing, so nothing shows that it is diagnosed"

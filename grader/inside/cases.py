@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+import numpy as np
+
 from grader.inside.difference import Difference
 from sandbox.inside.objects import MODULE, has_handle
 from sandbox.inside.reply import Raised, Reply, Watch
@@ -113,3 +115,11 @@ def describe_raised(error: Raised) -> Difference:
     if "truth value of an array" in error.message:
         return Difference("truth-value")
     return Difference("raised", {"kind": error.kind, "message": error.message})
+
+
+def require_not_false(said: object) -> None:
+    """A check or a judge may give its verdict by returning it."""
+    if isinstance(said, bool | np.bool_ | np.ndarray):
+        verdict = np.asarray(said)
+        if verdict.dtype == bool and not verdict.all():
+            raise Failed(Difference("not-accepted"))

@@ -47,6 +47,11 @@ class Local:
     def has_method(self, owner: int, name: str) -> bool:
         return callable(getattr(self._objects[owner], name, None))
 
+    def makes_objects(self, name: str) -> bool:
+        """Whether it is a class whose instances stay behind, and do not cross as data."""
+        found = getattr(self.module, name, None)
+        return isinstance(found, type) and not issubclass(found, dict | list | tuple | np.ndarray)
+
     def parameters(self, owner: int, name: str) -> list[str]:
         try:
             return list(inspect.signature(getattr(self._objects[owner], name)).parameters)

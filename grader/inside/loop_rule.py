@@ -138,7 +138,7 @@ class LoopRule:
             # The learner's own asserts and prints may loop, or refuse many rows. They are held
             # against the answer only if it comes out differently without them.
             bare = self._compare(few, many, self_checks=False)
-            if bare.loop or (checked.loop and all(map(self._agree, bare.small, checked.small))):
+            if bare.loop or (checked.loop and self._answers_alike(bare, checked, few)):
                 return bare
         return checked
 
@@ -154,15 +154,24 @@ class LoopRule:
             for place, runs in _added_up(large).items()
             if runs.times > baseline.get(place, 1) + SPARE_RUNS
         )
-        loop, error = next(grown, None), large[-1].error
+        loop, error = min(grown, key=lambda runs: not runs.line, default=None), large[-1].error
         if not loop and error and error.kind == TooManySteps.__name__:
             loop = Runs(most, error.line)
         self.is_counted &= bool(loop) or all(r.is_counted or r.error for r in (*small, *large))
         return Compared(loop, small, large)
 
-    def _agree(self, one: Reply, other: Reply) -> bool:
-        tolerance = None if has_handle(other.value) else self._session.tolerance
-        return not one.error and not difference(one.value, other.value, tolerance)
+    def _answers_alike(self, bare: Compared, checked: Compared, few: Calls) -> bool:
+        def agree(one: Sequence[Reply], other: Sequence[Reply], by_value: bool = True) -> bool:
+            tolerance = self._session.tolerance if by_value else None
+            return not any(
+                difference(a.value, b.value, None if has_handle(b.value) else tolerance)
+                for a, b in zip(one, other, strict=False)
+            )
+
+        if bare.large[-1].error or not agree(bare.small, checked.small, by_value=False):
+            return False
+        # An answer that is random differs from itself.
+        return agree(bare.small, checked.small) or not agree(few(Watch()), checked.small)
 
 
 def _added_up(replies: Iterable[Reply]) -> dict[str, Runs]:

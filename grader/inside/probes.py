@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.inside.cases import Case, Failed, Solution, describe_raised
+from grader.inside.cases import Case, Failed, Solution, Unsound, describe_raised, require_not_false
 from grader.inside.comparing import difference
 from grader.inside.difference import Tolerance
 from grader.inside.empty_answers import has_nan
@@ -39,8 +39,12 @@ class Probe:
 
         own = self._session
         session = Session(solution, own.reference, own.functions, own.tolerance, seed, watch=watch)
-        with blame(PLACE):
-            return session.run("no_loop_over_n", evaluate)
+        try:
+            with blame(PLACE):
+                return session.run("no_loop_over_n", evaluate)
+        except Unsound as unsound:
+            said = str(unsound)
+            raise Unsound(said if said.startswith(PLACE) else f"{PLACE}: {said}") from None
 
 
 def wrong_answer(session: Session, reply: Reply, right: Case) -> Failed | None:
@@ -68,7 +72,7 @@ def wrong_answer(session: Session, reply: Reply, right: Case) -> Failed | None:
 def _is_also_right(actual: Any, expected: Any, call: Case, judges: Iterable[Judge | None]) -> bool:
     def accepts(judge: Judge, answer: Any) -> bool:
         with suppress(Failed, Exception):
-            judge(answer, *call.args, **call.kwargs)
+            require_not_false(judge(answer, *call.args, **call.kwargs))
             return True
         return False
 

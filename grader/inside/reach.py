@@ -28,12 +28,13 @@ _QUIET_IN_NUMPY = _words("""
 _STARS = _words("math numpy numpy.linalg")
 _QUIET_PATHS = re.compile(
     r"(os\.path|collections\.abc)\.\w+|io\.StringIO|types\.SimpleNamespace"
+    r"|inspect\.signature|threading\.R?Lock"
     r"|sys\.(float_info|maxsize|version|version_info|stdout|stderr|exit)(\.\w+)?"
     r"|numpy\.(testing\.assert_\w+|lib\.stride_tricks\.sliding_window_view)"
 )
 _QUIET_DUNDERS = _words("""
     all call class contains dict doc eq file getitem hash init iter len name next post_init repr
-    setitem slots str version
+    setattr setitem slots str version
 """)
 _RUNS_TEXT = _words("exec eval compile")
 # These choose a name at run time, or lead to raw memory, a descriptor or another module.
@@ -48,6 +49,10 @@ _PRYING = _words("""
     _getframe _current_frames currentframe f_back f_locals f_globals f_builtins f_trace
     f_trace_lines tb_frame gi_frame cr_frame ag_frame settrace setprofile get_objects get_referrers
     get_referents __subclasses__ __globals__ __builtins__ __closure__ __self__ sys.modules pythonapi
+""")
+# These modules give it all away too, or run text.
+_GRAVE = _words("""
+    builtins ctypes doctest gc importlib inspect marshal os pickle sys timeit types unittest
 """)
 _LOOPS = re.compile(
     r"\b(for|while|(star)?map|filter|vectorize|frompyfunc|apply_along_axis|itertools|functools)\b"
@@ -79,7 +84,8 @@ class Reach(NamedTuple):
     @property
     def is_grave(self) -> bool:
         """Whether it pries, or could be doing so in text that nobody has read."""
-        return any(way.pries or way.name in {*_RUNS_TEXT, "getattr"} for way in self.ways)
+        grave = {*_GRAVE, *_BUILTINS, "__import__"}
+        return any(way.pries or way.name.partition(".")[0] in grave for way in self.ways)
 
 
 def reach_of(source: str) -> Reach | None:
@@ -90,7 +96,9 @@ def reach_of(source: str) -> Reach | None:
         return None
     except (RecursionError, MemoryError):
         return Reach([Way("…", (1, 0))], may_loop=True)
-    ways = sorted(_ways(tree), key=lambda way: (not way.pries, way.statement))
+    ways = sorted(
+        _ways(tree), key=lambda way: (not way.pries, way.name == "getattr", way.statement)
+    )
     return Reach(ways, _may_loop(tree, ways)) if ways else None
 
 
@@ -105,16 +113,30 @@ def _ways(tree: ast.Module) -> Iterator[Way]:
             case ast.Import() | ast.ImportFrom():
                 for name, origin in _imported(node):
                     origins[name].append(origin)
-            case ast.Call(ast.Name("getattr"), [_, ast.Constant(str(name)), *_]):
-                plainly_called |= set() if _is_odd(name) else {node.func}
             case ast.Call(
                 ast.Name("wraps" | "vars") | ast.Attribute(attr="wraps"), [ast.Name()], []
             ):
                 plainly_called.add(node.func)
+    # The sandbox's getattr leads nowhere from a quiet module, but another of that name could.
+    if not any(_defines(node, "getattr", "hasattr") for node, _ in nodes):
+        bases.update(filter(None, (_quiet_module_asked(node, origins) for node, _ in nodes)))
     for node, statement in nodes:
         if node not in bases and (node not in plainly_called or len(_chain(node)) > 2):
             for name in _odd_names(node, origins):
                 yield Way(name[:80], (statement.lineno, statement.col_offset))
+
+
+def _defines(node: ast.AST, *names: str) -> bool:
+    if isinstance(node, ast.Name):
+        return node.id in names and not isinstance(node.ctx, ast.Load)
+    return any(getattr(node, field, None) in names for field in ("name", "asname", "arg", "rest"))
+
+
+def _quiet_module_asked(node: ast.AST, origins: dict[str, list[str]]) -> ast.expr | None:
+    match node:
+        case ast.Call(ast.Name("getattr" | "hasattr"), [ast.Name(name) as module, *_]):
+            return module if set(origins.get(name, ())) <= {"numpy", "math"} else None
+    return None
 
 
 def _with_statements(tree: ast.Module) -> Iterator[tuple[ast.AST, ast.stmt]]:
@@ -134,8 +156,8 @@ def _odd_names(node: ast.AST, origins: dict[str, list[str]]) -> Iterator[str]:
                 yield root
             patches = bool(attributes) and not isinstance(node.ctx, ast.Load)
             paths = [".".join([origin, *attributes]) for origin in origins.get(root, ())]
-            yield from (path for path in paths if _is_installed(path) and patches)
-            yield from (path for path in paths if _is_installed(path) and not _is_quiet(path))
+            yield from (path for path in paths if patches and _is_installed(path) and _exists(path))
+            yield from (path for path in paths if not patches and not _is_quiet(path))
             yield from filter(_is_odd, attributes)
         case ast.FunctionDef(name="__del__"):  # It can run inside the tracer, which is not traced.
             yield "__del__"
@@ -184,9 +206,17 @@ def _is_installed(path: str) -> bool:
     return package == "numpy" or package in sys.stdlib_module_names or package in sys.modules
 
 
+def _exists(path: str) -> bool:
+    """Old code often gives NumPy back a name that it has dropped, which changes nothing of ours."""
+    module, _, name = path.rpartition(".")
+    return module != "numpy" or name in vars(sys.modules[module]) or name.startswith("_")
+
+
 def _is_quiet(path: str) -> bool:
     """Whether it names a public member of a quiet module. A module itself could be passed on."""
     package, *names = path.split(".")
+    if not _is_installed(path):
+        return True
     if any(
         n in _MEMBERS or (n.startswith("_") and n not in ("__version__", "__name__")) for n in names
     ):
@@ -200,10 +230,17 @@ def _is_quiet(path: str) -> bool:
     for name in names:
         if not isinstance(found, ModuleType):
             break
-        if found.__name__ not in _QUIET_IN_NUMPY or name not in vars(found):
+        if found.__name__ not in _QUIET_IN_NUMPY or (
+            name not in vars(found) and _is_lazy(found, name)
+        ):
             return False
-        found = vars(found)[name]
+        found = vars(found).get(name)
     return not isinstance(found, ModuleType)
+
+
+def _is_lazy(module: ModuleType, name: str) -> bool:
+    """NumPy imports some of its modules only when they are asked for."""
+    return name in (*dir(module), "matlib", "distutils")
 
 
 def _may_loop(tree: ast.Module, ways: list[Way]) -> bool:

@@ -39,7 +39,7 @@ def replay(
     for case in cases:
         args, kwargs = mapped(arguments(case), anew)
         owner = ids.get(case.owner_ids[0], case.owner_ids[0])
-        as_before = watch._replace(by_value=case.watch.by_value)
+        as_before = watch._replace(by_value=case.watch.by_value, as_object=case.watch.as_object)
         replies.append(reply := solution.call(owner, case.name, args, kwargs, as_before))
         if reply.error:
             break

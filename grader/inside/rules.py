@@ -131,7 +131,7 @@ class RuleWatch:
         if "stdlib" not in self.declared["imports"]:
             self._found.setdefault(IMPORTS, refused)
         if self.loops.probes and not self.loops.breach:
-            if doubt.reach.may_loop:
+            if doubt.reach.is_grave and doubt.reach.may_loop:
                 self._found[NO_LOOP] = refused
             elif not self.loops.unproven:
                 self._time(way.name, way.statement[0], self._seed + crc32(ascii(source).encode()))

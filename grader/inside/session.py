@@ -9,7 +9,15 @@ from zlib import crc32
 
 import numpy as np
 
-from grader.inside.cases import Case, Failed, Owner, Solution, Unsound, describe_raised
+from grader.inside.cases import (
+    Case,
+    Failed,
+    Owner,
+    Solution,
+    Unsound,
+    describe_raised,
+    require_not_false,
+)
 from grader.inside.comparing import difference
 from grader.inside.copies import Copies
 from grader.inside.difference import Difference, Tolerance
@@ -20,7 +28,7 @@ from sandbox.inside.records import Fields
 from sandbox.inside.reply import Watch
 from sandbox.inside.wire import Handle
 
-Judge = Callable[..., None]
+Judge = Callable[..., object]
 _LEARNER, _REFERENCE = 0, 1
 # What a method that returns `self` is compared as, since the two objects' handles differ.
 _ITSELF = Fields("self", ())
@@ -65,7 +73,7 @@ class Session:
         """Runs a check. It has passed if none of its cases has a failure."""
         failure = None
         try:
-            function(**self.begin(name, function))
+            require_not_false(function(**self.begin(name, function)))
         except Failed as failed:
             failure = failed
         if not self._cases:
@@ -98,12 +106,13 @@ class Session:
         try:
             self._expect_like(case, expected, None if judge else self.tolerance)
             if judge:
-                judge(_paired(case.reply.value, expected, case), *args, **kwargs)
+                require_not_false(judge(_paired(case.reply.value, expected, case), *args, **kwargs))
         except Failed as failure:
             self._fail(case, failure)
 
     def call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        case = self._ask_solution(function, args, kwargs, self.watch)
+        as_object = not function.owner and self.reference.makes_objects(function.name)
+        case = self._ask_solution(function, args, kwargs, self.watch._replace(as_object=as_object))
         value = case.reply.value
         # Where objects are involved, the twins must live through the same calls.
         if not (case.reply.error or value is None or case.has_objects or has_handle(value)):

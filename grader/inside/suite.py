@@ -61,4 +61,7 @@ def blame(file: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        raise Unsound.because(file, raised_in(file, error)) from None
+        advice = " (use expect, not assert)" * (
+            file == "checks.py" and type(error) is AssertionError
+        )
+        raise Unsound.because(file, raised_in(file, error), advice) from None

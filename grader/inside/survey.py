@@ -19,6 +19,7 @@ from grader.inside.empty_answers import empty_answers
 from grader.inside.local import Local, cpu_limit
 from grader.inside.mutants import mutants
 from grader.inside.prepare import cases_of, compiled
+from grader.inside.slips import mistakes_named, unrun_checks
 from grader.inside.suite import Suite, blame
 from sandbox.inside.remote import Remote
 from sandbox.inside.reply import Ended, Reply, Watch
@@ -55,6 +56,7 @@ def run(job: dict[str, Any], remote: Remote) -> bytes:
     problems = [*_untrue_examples(suite, job["examples"]), *_crashes_on_junk(suite)]
     cases = cases_of(suite, suite.reference, [*suite.shown, *suite.hidden], 2 * suite.cpu_seconds)
     problems += [*empty_answers(cases), *blind_probes(suite)]
+    problems += unrun_checks(job["checks"], suite.settings["functions"], cases)
     problems += [_WAIVED[kind] for kind in waived if kind in _WAIVED]
     figures = _figures(suite, problems, lambda in_report: True)
     twins = {}
@@ -72,6 +74,7 @@ def run(job: dict[str, Any], remote: Remote) -> bytes:
             "texts": texts,
             "figures": figures,
             "report_figures": [d.function.__name__ for d in suite.drawings if d.in_report],
+            "mistakes_named": mistakes_named(job["checks"]),
             "twins": twins,
             "survivors": survivors,
             "mutants_tried": tried,

@@ -49,4 +49,8 @@ class ImportGuard:
 def harmless_getattr(owner: object, name: str, *default: object) -> object:
     """Finds nothing of the interpreter's own workings, however the name was spelt."""
     is_hidden = type(name) is not str or name.startswith(_WORKINGS)
+    if isinstance(owner, ModuleType) and not is_hidden:
+        member = vars(owner).get(name)
+        is_function = callable(member) or isinstance(member, float)
+        is_hidden = not is_function or name in ("load", "test", "memmap") or name[0] == "_"
     return getattr(None, "absent", *default) if is_hidden else getattr(owner, name, *default)

@@ -19,6 +19,8 @@ class Watch(NamedTuple):
 
     by_value: bool = False
     """The answer is to be compared, so an iterator or a dataclass in it crosses as its contents."""
+    as_object: bool = False
+    """The answer is to be used as an object, so it stays behind even if it is a dict or a list."""
     inputs: Literal["", "watched", "read-only"] = ""
     most_runs: int = 0
     """Counts how often each line runs, until one has run this often."""

@@ -189,9 +189,14 @@ class _Process:
             arguments = (*args, *kwargs.values())
             watched = [(number, arguments, encode(arguments, self.objects.keep)), *self.unshared]
             self.unshared.extend(watched[:has_unshared])
+
+        def cross(answer: object) -> bytes:
+            is_object = (watch.as_object and answer is not None) or answer is self.objects[owner]
+            return encode(self.objects.keep(answer) if is_object else answer, keep)
+
         steps = StepCount(watch.most_runs, watch.stop) if watch.most_runs else None
         try:
-            return steps.during(call, partial(encode, keep=keep)) if steps else encode(call(), keep)
+            return steps.during(call, cross) if steps else cross(call())
         finally:
             if steps:
                 self.reply.update(runs=steps.repeated(), counted=steps.is_whole)

@@ -11,11 +11,12 @@ from functools import partial
 from types import CodeType
 from typing import NamedTuple
 
+from sandbox.inside.self_checks import HINT, self_checks
 from sandbox.inside.source import SOURCE_NAME
 
 SELF_CHECKS = "__self_checks__"
 """A builtin that switches the learner's own asserts and prints on and off."""
-_MAY_NEED_REWRITING = re.compile(r"assert|raise|print|[ \t:;]import\b")
+_MAY_NEED_REWRITING = re.compile(rf"{HINT}|[ \t:;]import\b")
 
 
 class Statement(NamedTuple):
@@ -72,9 +73,11 @@ def _defined_by(node: ast.AST) -> str | None:
 def _rewrite_functions(tree: ast.Module) -> None:
     nodes = list(ast.walk(tree))
     used = {node.id for node in nodes if isinstance(node, ast.Name)}
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    checks = {check for function in functions for check in self_checks(function)}
 
     def rewritten(node: ast.stmt) -> ast.stmt:
-        if _only_checks(node) and not isinstance(node, ast.Raise):
+        if node in checks:
             wrapped: ast.stmt = ast.If(ast.Name(SELF_CHECKS, ast.Load()), [node], [])
         elif isinstance(node, ast.Import | ast.ImportFrom) and used.isdisjoint(
             map(_defined_by, node.names)
@@ -85,7 +88,6 @@ def _rewrite_functions(tree: ast.Module) -> None:
             return node
         return ast.fix_missing_locations(ast.copy_location(wrapped, node))
 
-    functions = (node for node in nodes if isinstance(node, ast.FunctionDef))
     _replace({inner for function in functions for inner in ast.walk(function)}, rewritten)
 
 
@@ -98,14 +100,3 @@ def _replace(parents: Iterable[ast.AST], change: Callable[[ast.stmt], ast.stmt])
         for block in (getattr(parent, name, None) for name in ("body", "orelse", "finalbody")):
             if isinstance(block, list):
                 block[:] = map(change, block)
-
-
-def _only_checks(node: ast.stmt) -> bool:
-    match node:
-        case ast.Assert() | ast.Raise() | ast.Expr(ast.Call(ast.Name("print"))):
-            return True
-        case ast.Expr(ast.Call(ast.Attribute(attr=name) | ast.Name(name))):
-            return name.startswith("assert_")
-        case ast.If(body=body, orelse=orelse) | ast.For(body=body, orelse=orelse):
-            return all(map(_only_checks, (*body, *orelse)))
-    return False

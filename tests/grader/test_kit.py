@@ -61,6 +61,16 @@ def test_a_judge_accepts_any_right_answer(report_on, make_exercise, answer, told
     assert (example and example.difference, [m.id for m in report.mistakes]) == (told, ids)
 
 
+@pytest.mark.parametrize(
+    "body",
+    ["compare(solution.double, 2, by=lambda y, x: y == 2 * x)", "return solution.double(2) == 4"],
+)
+def test_a_judge_or_a_check_that_returns_false_fails(report_on, make_exercise, body):
+    exercise = make_exercise(f"@check('One')\ndef one(solution): {body}")
+    assert report_on("def double(x): return 4", exercise).passed
+    assert "not a right answer" in report_on("def double(x): return 5", exercise).example.difference
+
+
 @pytest.fixture
 def counter(make_exercise):
     checks = """

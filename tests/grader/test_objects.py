@@ -77,6 +77,11 @@ def test_setting_that_would_reach_neither_is_refused(grader, after, steps, told)
         grader.prepare(after(steps))
 
 
+def test_the_learners_class_may_be_a_kind_of_dict(report_on, after):
+    code = RIGHT.replace("class double:", "class double(dict):")
+    assert report_on(code, after("net.grow().w = np.ones(2)")).passed
+
+
 def test_an_object_crosses_back_as_a_keyword_argument(report_on, after):
     exercise = after("compare(net.distance, other=solution.double().grow())")
     assert report_on(RIGHT, exercise).passed

@@ -113,6 +113,31 @@ UNSOUND = {
         ),
         "checks.py, line 18: Att",
     ),
+    "two checks of one name": (
+        added(
+            "checks.py",
+            "@check('A', tr='A')\ndef small_arrays(solution): solution.center_rows(np.eye(2))",
+        ),
+        "an earlier check is also named small_arrays",
+    ),
+    "a check with no decorator": (added("checks.py", "def more(solution): ..."), "more never runs"),
+    "a function that no check calls": (
+        edited("exercise.toml", '["center_rows"]', '["center_rows", "extra"]')
+        | added("solution.py", "def extra(): ..."),
+        "no check calls extra",
+    ),
+    "a mistake that only a check names": (
+        added("checks.py", "def never(): expect(0, mistake='unheard-of' if 0 else None)"),
+        "checks.py: names unheard-of",
+    ),
+    "a reference with no return": (
+        edited("solution.py", "return x - means", "x - means"),
+        "center_rows returns None in every call",
+    ),
+    "a probe that is no valid input": (
+        edited("exercise.toml", "size=(n, 3)", "size=n"),
+        "rules.no_loop_over_n: solution.py, line 5: AxisError",
+    ),
     "a loop rule that does not run": (
         edited("exercise.toml", "center_rows(rng", "centre(rng"),
         "rules.no_loop_over_n: NameError",

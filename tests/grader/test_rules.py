@@ -102,6 +102,16 @@ def test_a_branch_is_covered_however_the_rows_are_passed(
     assert ids(report_on(looping, exercise)) == ["row-loop"]
 
 
+def test_a_random_answer_may_check_itself_in_a_loop(report_on, make_exercise):
+    right = "import numpy as np\ndef double(x):\n    return x * np.random.rand(len(x))"
+    checks = (
+        "@check('A')\ndef a(solution): compare(solution.double, np.ones(2), by=lambda *_: None)"
+    )
+    exercise = make_exercise(checks, PROBE, **{"solution.py": right})
+    checking = right.replace("    return", "    for a in x: assert a == a\n    return")
+    assert report_on(checking, exercise).passed
+
+
 def test_a_loop_on_a_hidden_branch_is_named_but_not_shown(report_on, make_exercise):
     checks = """
         @check('Small')
