@@ -85,3 +85,4 @@ _parser = markup.new_parser().disable("html_block")
 _parser.options["html"] = True
 _parser.validateLink = lambda url: True  # type: ignore[method-assign]
 _parser.inline.ruler.after("image", "failed_link", _failed_link)
+_parser.parse("*a*")  # It fills its tables at first use, which is not safe among threads.
