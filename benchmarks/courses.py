@@ -22,9 +22,10 @@ import httpx
 from sqlalchemy import LargeBinary, bindparam, event, insert, select
 from sqlalchemy.orm import Session
 
-from app import grades
 from app.accounts import sign_ins
-from app.database import open_database
+from app.core.database import open_database
+from app.core.settings import Settings
+from app.grades.stored import refresh_grades
 from app.jobs import Dispatcher
 from app.models.assignments import Assignment, Task
 from app.models.base import now
@@ -34,7 +35,6 @@ from app.models.named_mistakes import NamedMistake
 from app.models.people import Person
 from app.models.submissions import Submission
 from app.service import open_service
-from app.settings import Settings
 from app.web.pages.page import SIGN_IN_COOKIE
 from app.web.server import Server, address_of, bind
 from grader.exercise import Exercise, bundled
@@ -122,7 +122,7 @@ def fill(
         rows = insert(Submission).values(**shared, verdict=bindparam("stored", type_=LargeBinary))
         session.connection().execute(rows, submissions)
         session.connection().execute(insert(NamedMistake), mistakes)
-        grades.refresh(session, dispatcher, task.id)
+        refresh_grades(session, dispatcher, task.id)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 import click
 import docker
 
-from app.settings import Settings
+from app.core.settings import Settings
 from benchmarks.grading import ANSWERS, docker_run, milliseconds, python
 from benchmarks.server import LEARNERS, Server, serving
 from grader.exercise import Exercise, bundled

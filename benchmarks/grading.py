@@ -20,7 +20,7 @@ from pathlib import Path
 
 import docker
 
-from app.settings import Settings
+from app.core.settings import Settings
 from grader.exercise import Exercise, bundled
 from grader.grading import Grader
 from grader.report import explain

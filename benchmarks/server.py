@@ -17,12 +17,12 @@ from typing import Any
 
 from sqlalchemy import select
 
-from app import tokens
-from app.database import open_database
+from app.accounts import tokens
+from app.core.database import open_database
+from app.core.settings import Settings
 from app.models.assignments import Assignment, Task
 from app.models.courses import Course, Member
 from app.models.exercises import ExerciseEntry
-from app.settings import Settings
 
 LEARNERS = 1000
 

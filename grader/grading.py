@@ -1,4 +1,4 @@
-"""Grades submissions. The one door from trusted code to the sandbox."""
+"""Grades submissions. The one way from trusted code to the sandbox."""
 
 import logging
 import threading
@@ -24,7 +24,7 @@ MAX_RESULT_BYTES = 4 * 2**20
 # What an exercise's own code may use for a job, beside the submission's limit.
 CHECKS_CPU_SECONDS = 20
 PREPARED_EXERCISES = 256
-_DOOR = "grader.inside.door:enter"
+_ENTRY = "grader.inside.entry:run_job"
 _LIST, _OBJECT = TypeAdapter(list[Any]), TypeAdapter(dict[str, Any])
 
 log = logging.getLogger(__name__)
@@ -166,7 +166,7 @@ class Grader:
     def _run(self, entry: str, job: dict[str, Any], solution_seconds: int) -> bytes:
         """A job gives bytes, or text that says why the exercise is unsound."""
         cpu_seconds = CHECKS_CPU_SECONDS + solution_seconds
-        result = self.sandbox.run(_DOOR, (entry, job), cpu_seconds)
+        result = self.sandbox.run(_ENTRY, (entry, job), cpu_seconds)
         if isinstance(result, bytes) and len(result) <= MAX_RESULT_BYTES:
             return result
         if isinstance(result, str):

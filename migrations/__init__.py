@@ -1,1 +1,1 @@
-"""The database's history. `app.database` applies it whenever the database is opened."""
+"""The database's history. `app.core.database` applies it whenever the database is opened."""

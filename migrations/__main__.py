@@ -3,7 +3,7 @@
 import click
 from alembic import command
 
-from app.database import Database, alembic_config
+from app.core.database import Database, alembic_config
 
 
 @click.command()

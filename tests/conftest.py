@@ -17,30 +17,26 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 # These open no database, choose their own, or look into SQLite's file.
-ONE_DATABASE = tuple(
-    f"tests/app/test_{name}"
-    for name in (
-        "accounts.py::test_the_newest_setup_link",
-        "backups.py",
-        "charts.py",
-        "commands.py",
-        "database.py",
-        "demo.py",
-        "dispatcher.py",
-        "fairness.py::test_on_postgresql",
-        "grade_command.py",
-        "operations.py::test_a_full_disk",
-        "operations.py::test_a_web_process",
-        "operations.py::test_on_postgresql",
-        "operations.py::test_serve",
-        "outbound.py",
-        "shares.py",
-    )
+ONE_DATABASE = (
+    "accounts.py::test_the_newest_setup_link",
+    "backups.py",
+    "charts.py",
+    "commands.py",
+    "database.py",
+    "demo.py",
+    "fairness.py::test_on_postgresql",
+    "grade_command.py",
+    "operations.py::test_a_full_disk",
+    "operations.py::test_a_web_process",
+    "operations.py::test_on_postgresql",
+    "operations.py::test_serve",
+    "outbound.py",
+    "shares.py",
 )
 # Few tests and long waits: started last, they would leave the other processes idle.
 FIRST = ("tests/test_compose.py", "tests/failures", "tests/test_install.py")
 # These need no browser, which would drop its requests while Compose changes the host's network.
-NEXT = ("tests/exercises", "tests/grader", "tests/sandbox", "tests/app/test_access.py")
+NEXT = ("tests/exercises", "tests/grader", "tests/sandbox", "tests/app/web/test_access.py")
 
 
 @cache
@@ -72,7 +68,9 @@ def pytest_configure():
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: [not item.nodeid.startswith(g) for g in (FIRST, NEXT)])
     for item in items:
-        if "browser" in item.fixturenames or item.nodeid.startswith(ONE_DATABASE):
+        if "browser" in item.fixturenames or item.nodeid.partition("/test_")[2].startswith(
+            ONE_DATABASE
+        ):
             item.add_marker("one_database")
     gc.freeze()  # Spares every later collection the walk over all that the tests import.
 

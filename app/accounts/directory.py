@@ -3,10 +3,10 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
+from app.core.search import fold
 from app.models.courses import Course, Member
 from app.models.people import Account, Person
-from app.search import fold
 
 PAGE_SIZE = 50
 

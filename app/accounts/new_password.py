@@ -5,10 +5,11 @@ from datetime import timedelta
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from app.accounts import passwords, register, sign_ins, throttle
-from app.credentials import digest, new_secret
-from app.database import Database
-from app.errors import N_, Refusal
+from app.accounts import passwords, register, sign_ins
+from app.core import throttle
+from app.core.credentials import digest, new_secret
+from app.core.database import Database
+from app.core.errors import N_, Refusal
 from app.models.base import now
 from app.models.courses import Member
 from app.models.people import Account, ResetLink
@@ -18,7 +19,7 @@ LINK_LIFETIME = timedelta(hours=24)
 
 def change(database: Database, account: Account, current: str, new: str) -> str:
     """Returns the secret of a new sign-in, the only one left. Raises Refusal."""
-    database.write_racing(lambda session: throttle.PASSWORDS.count(session, account.username))
+    database.write_retrying(lambda session: throttle.PASSWORDS.count(session, account.username))
     wrong = Refusal(403, "wrong-password", N_("The current password is wrong."))
     if not passwords.matches(current, account.password_hash):
         raise wrong
@@ -69,7 +70,7 @@ def account_of_link(database: Database, address: str, secret: str) -> Account:
 
 def wrong_link(database: Database, address: str) -> Refusal:
     """Counts a try at a link that does not work."""
-    database.write_racing(lambda session: throttle.WRONG_RESET_LINKS.count(session, address))
+    database.write_retrying(lambda session: throttle.WRONG_RESET_LINKS.count(session, address))
     return no_such_link()
 
 

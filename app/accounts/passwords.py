@@ -9,7 +9,7 @@ from typing import TypeVar
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from app.models.people import Person, Theme
 
 MAX_NAME_LENGTH = 100

@@ -1,34 +1,28 @@
 """Creating accounts, and finding them by username."""
 
 import re
-import unicodedata
 
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from app.accounts import passwords
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
+from app.core.text import fold_name
 from app.models.people import Account, Person
 
 _USERNAME = re.compile(r"[\w.@+-]{1,100}")
-_ONE_I = str.maketrans("Iİı", "iii")
-
-
-def fold(username: str) -> str:
-    """Ignores case in both languages: "I" is the capital of "i" in one and of "ı" in the other."""
-    return unicodedata.normalize("NFKC", username.strip()).translate(_ONE_I).casefold()
 
 
 def draft(username: str, password: str, *, is_administrator: bool = False) -> Account:
     """An account to `add`. Hashing is slow, so call this outside a transaction."""
-    if not _USERNAME.fullmatch(fold(username)):
+    if not _USERNAME.fullmatch(fold_name(username)):
         message = N_("A username has 1 to 100 letters, digits or the signs . _ - + @")
         raise Refusal(422, "bad-username", message)
     return Account(
         person=Person(name=username.strip()),
         username=username.strip(),
-        folded_username=fold(username),
+        folded_username=fold_name(username),
         password_hash=passwords.hash_new(password),
         is_administrator=is_administrator,
     )
@@ -46,7 +40,7 @@ def add(session: Session, account: Account) -> None:
 
 
 def find(session: Session, username: str) -> Account | None:
-    folded = fold(username)
+    folded = fold_name(username)
     if not _USERNAME.fullmatch(folded):
         return None
     return session.scalar(select(Account).filter_by(folded_username=folded))

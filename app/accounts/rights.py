@@ -4,9 +4,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.accounts import directory, new_password, profile, register
-from app.credentials import new_secret
-from app.database import Database
-from app.errors import N_, Refusal
+from app.core.credentials import new_secret
+from app.core.database import Database
+from app.core.errors import N_, Refusal
 from app.models.people import Account, Person
 
 

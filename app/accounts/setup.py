@@ -4,9 +4,9 @@ from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from app.accounts import register, sign_ins, sign_up
-from app.credentials import digest, new_secret
-from app.database import Database
-from app.errors import N_, Refusal
+from app.core.credentials import digest, new_secret
+from app.core.database import Database
+from app.core.errors import N_, Refusal
 from app.models.people import Account, SetupLink
 
 

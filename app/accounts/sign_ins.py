@@ -5,10 +5,11 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session, joinedload
 
-from app.accounts import passwords, register, throttle
-from app.credentials import digest, new_secret
-from app.database import Database
-from app.errors import N_, Refusal
+from app.accounts import passwords, register
+from app.core import throttle
+from app.core.credentials import digest, new_secret
+from app.core.database import Database
+from app.core.errors import N_, Refusal
 from app.models.base import now
 from app.models.people import Account, Person, SignIn
 
@@ -17,7 +18,7 @@ LIFETIME = timedelta(days=14)
 
 def with_password(database: Database, username: str, password: str) -> str:
     """Starts a sign-in and returns its secret. Raises Refusal."""
-    database.write_racing(lambda session: throttle.PASSWORDS.count(session, username))
+    database.write_retrying(lambda session: throttle.PASSWORDS.count(session, username))
     with database.read() as session:
         account = register.find(session, username)
     matches = passwords.matches(password, account.password_hash if account else None)

@@ -2,9 +2,10 @@
 
 from sqlalchemy.orm import Session
 
-from app.accounts import profile, register, sign_ins, throttle
-from app.database import Database
-from app.errors import N_, Refusal
+from app.accounts import profile, register, sign_ins
+from app.core import throttle
+from app.core.database import Database
+from app.core.errors import N_, Refusal
 from app.models.people import Account
 from app.models.site import SiteSettings
 
@@ -38,7 +39,7 @@ def join(database: Database, address: str, username: str, password: str, name: s
 
 def draft(database: Database, address: str, username: str, password: str, name: str) -> Account:
     """A visitor's account, to `register.add`. It counts towards their network's limit."""
-    database.write_racing(lambda session: throttle.SIGN_UPS.count(session, address))
+    database.write_retrying(lambda session: throttle.SIGN_UPS.count(session, address))
     account = register.draft(username, password)
     if name.strip():
         account.person.name = profile.checked_name(name)

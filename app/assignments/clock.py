@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator
 
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 
 YEARS = range(2000, 2200)
 

@@ -6,9 +6,10 @@ from pydantic import BaseModel, Field
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from app import grades
 from app.assignments import clock
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
+from app.grades import counting, feed
+from app.grades.stored import refresh_grades
 from app.jobs import Dispatcher
 from app.models.assignments import Assignment, Counted, Extension, SolutionsOpen, Task
 from app.models.courses import Course
@@ -98,7 +99,7 @@ def save(
     session.add(assignment)
     session.flush()
     _set_tasks(session, course, assignment, plan.tasks, discard_grades)
-    refresh_grades(session, dispatcher, assignment)
+    refresh_all_tasks(session, dispatcher, assignment)
     return assignment
 
 
@@ -110,11 +111,11 @@ def remove(session: Session, course: Course, id: int, discard_grades: bool = Fal
     session.delete(assignment)
 
 
-def refresh_grades(
+def refresh_all_tasks(
     session: Session, dispatcher: Dispatcher, assignment: Assignment, person_id: int | None = None
 ) -> None:
     for task in tasks_of(session, assignment).values():
-        grades.refresh(session, dispatcher, task.id, person_id)
+        refresh_grades(session, dispatcher, task.id, person_id)
 
 
 def _set_tasks(
@@ -135,7 +136,7 @@ def _set_tasks(
                 message = N_("This course has no published exercise “%(slug)s”.")
                 raise Refusal(422, "no-such-exercise", message, slug=each.exercise)
             task = Task(assignment=assignment, exercise_id=offered[each.exercise])
-        task.points, task.position = round(each.points, grades.DECIMALS), position
+        task.points, task.position = round(each.points, counting.DECIMALS), position
         session.add(task)
     _drop(session, list(left.values()), discard_grades)
 
@@ -148,6 +149,7 @@ def _drop(session: Session, tasks: Sequence[Task], discard_grades: bool) -> None
         message = N_("That would discard learners' grades. Confirm it if that is what you want.")
         raise Refusal(409, "has-grades", message)
     session.execute(update(Submission).where(Submission.task_id.in_(ids)).values(task_id=None))
+    feed.follow_statements(session)
     for table in (Grade, Override):
         session.execute(delete(table).where(table.task_id.in_(ids)))
     session.execute(delete(Task).where(Task.id.in_(ids)))

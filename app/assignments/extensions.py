@@ -5,7 +5,7 @@ from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
 from app.assignments import clock, editing
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from app.jobs import Dispatcher
 from app.models.assignments import Assignment, Extension
 from app.models.courses import Course, Member
@@ -46,7 +46,7 @@ def grant(
     extension = Extension(assignment_id=assignment.id, person_id=member.person_id)
     extension.due_at, extension.extra_attempts = due_at, allowance.extra_attempts
     extension = session.merge(extension)
-    editing.refresh_grades(session, dispatcher, assignment, member.person_id)
+    editing.refresh_all_tasks(session, dispatcher, assignment, member.person_id)
     return member, extension
 
 
@@ -57,7 +57,7 @@ def withdraw(
     assignment = editing.find(session, course, assignment_id, lock=True)
     person_id = _member(session, course, member_id).person_id
     session.execute(delete(Extension).filter_by(assignment_id=assignment.id, person_id=person_id))
-    editing.refresh_grades(session, dispatcher, assignment, person_id)
+    editing.refresh_all_tasks(session, dispatcher, assignment, person_id)
 
 
 def _member(session: Session, course: Course, id: int) -> Member:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
-from app.access import InCourse
 from app.assignments.terms import Terms
+from app.core.access import InCourse
 from app.courses.members import learner_ids
 from app.models.assignments import Assignment, Task, has_opened
 from app.models.base import now

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import ColumnElement, Integer, and_, bindparam, func, select
 from sqlalchemy.orm import Session, contains_eager
 
-from app import grades
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
+from app.grades import counting
 from app.models.assignments import Assignment, Extension, Task, has_opened
 from app.models.courses import Course, Member
 from app.models.exercises import ExerciseEntry
@@ -37,7 +37,7 @@ class Terms:
 
     @property
     def due_at(self) -> datetime | None:
-        return grades.due_for(self.assignment, self.extension)
+        return counting.due_for(self.assignment, self.extension)
 
     @property
     def closes_at(self) -> datetime | None:
@@ -45,7 +45,7 @@ class Terms:
 
     @property
     def days_late(self) -> int:
-        return grades.days_late(self.due_at, self.at)
+        return counting.days_late(self.due_at, self.at)
 
     @property
     def is_closed(self) -> bool:

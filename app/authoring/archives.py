@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from app.authoring import folder
 from app.authoring.folder import Files
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from grader.layout import MAX_LISTED, is_clutter, is_read, shown
 from grader.text import decode
 

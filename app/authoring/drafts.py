@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from app.authoring import folder
 from app.authoring.folder import Files, mistake_of
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from app.models.authoring import UNFINISHED, ExerciseDraft, Publication
 from app.models.exercises import ExerciseEntry
 from grader.exercise import Exercise, bundled

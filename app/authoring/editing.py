@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from app.authoring import drafts, fields, folder
 from app.authoring.folder import Files, mistake_of
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from app.models.authoring import ExerciseDraft
 from grader.text import LANGUAGES, Language, normalize
 

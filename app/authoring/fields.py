@@ -16,7 +16,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT
 
 from app.authoring.folder import Files, mistake_of
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from grader.text import LANGUAGES, Language
 
 MANIFEST = "exercise.toml"

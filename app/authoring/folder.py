@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from grader.grading import MAX_SOURCE_BYTES
 from grader.layout import is_read, shown
 from grader.text import normalize

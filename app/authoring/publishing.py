@@ -8,15 +8,16 @@ from dataclasses import asdict
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from app import catalogue
 from app.authoring import drafts
 from app.authoring.folder import Files
-from app.drawing import draw_pages
-from app.errors import N_, Refusal
+from app.catalogue import offering
+from app.catalogue.versions import Catalogue
+from app.core.errors import N_, Refusal
 from app.jobs import Context, Dispatcher, job
 from app.models.assignments import Assignment
 from app.models.authoring import UNFINISHED, ExerciseDraft, Publication, PublicationState
 from app.models.exercises import ExerciseEntry, ExerciseVersion
+from app.submissions.drawing import draw_pages
 from grader.exercise import Exercise, ExerciseError
 from grader.links import Course
 from grader.proof import Proof, prove
@@ -115,7 +116,7 @@ def _publisher(session: Session, id: str) -> str | None:
     return f"course:{course_id}" if course_id else None
 
 
-@job("spare", pending=unfinished, owner=_publisher)
+@job("publish", "spare", pending=unfinished, owner=_publisher)
 def publish(context: Context, id: str) -> float | None:
     this = (Publication.id == int(id), _UNFINISHED)
     with context.database.write() as session:
@@ -156,7 +157,7 @@ def _make_version(
 ) -> None:
     # Read again, since a group may have been named during the proof.
     exercise = Exercise.from_files(draft.slug, publication.files)
-    version = catalogue.make_current(session, exercise, draft.course_id)
+    version = offering.make_current(session, exercise, draft.course_id)
     if version.figures is None:
         dispatcher.enqueue(session, draw_pages, version.id)
     publication.version = version.digest
@@ -172,7 +173,7 @@ def _prove(
     return prove(context.grader, exercise, lambda share: note(percent=int(100 * share)), course)
 
 
-def _course(session: Session, offered: catalogue.Catalogue, id: int) -> Course:
+def _course(session: Session, offered: Catalogue, id: int) -> Course:
     own = offered.by_id(session, session.scalars(select(ExerciseEntry.id).filter_by(course_id=id)))
     exercises = {each.slug: each for each in (*offered.listing(session), *own.values())}
     assignment_ids = session.scalars(select(Assignment.id).filter_by(course_id=id)).all()

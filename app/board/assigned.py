@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.board.feedback import mistake_of
-from app.catalogue import Catalogue
-from app.errors import N_, Refusal
+from app.catalogue.versions import Catalogue
+from app.core.errors import N_, Refusal
 from app.gradebook import grid
 from app.models.assignments import Task
 from app.models.named_mistakes import NamedGroup
+from app.submissions.reports import mistake_of
 from grader.exercise import Exercise, KnownMistake
 
 

@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 from app.authoring import drafts
 from app.board import assigned, draft_files
 from app.board.assigned import Assigned
-from app.catalogue import Catalogue
-from app.errors import N_, Refusal
+from app.catalogue.versions import Catalogue
+from app.core.errors import N_, Refusal
 from app.models.courses import Course
 from app.models.named_mistakes import NamedGroup
 from app.models.submissions import Submission

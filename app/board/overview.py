@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from app.board import assigned, counting
 from app.board.assigned import Assigned
-from app.catalogue import Catalogue
+from app.catalogue.versions import Catalogue
 from app.courses.members import learner_ids
 from grader.text import Text
 

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.board.exercise import Learner, Tally
-from app.catalogue import Catalogue
+from app.catalogue.versions import Catalogue
 from app.models.submissions import Submission
 from grader.report import Example, explain
 from grader.text import Language

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from app.errors import OperatorError, Refusal
+from app.core.errors import OperatorError, Refusal
 from grader.exercise import ExerciseError
 from sandbox.errors import SandboxFault, SandboxUnavailable
 

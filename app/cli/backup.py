@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from app.errors import OperatorError
-from app.settings import Settings
+from app.core.errors import OperatorError
+from app.core.settings import Settings
 
 
 @click.command()
@@ -15,8 +15,8 @@ from app.settings import Settings
 def backup(file: str) -> None:
     """Copy the whole database to FILE, or with - to standard output. It may be in use."""
     # Imported here, since `ndkata --help` loads this module too.
-    from app.backups import writing
-    from app.database import open_database
+    from app.core.database import open_database
+    from app.operations.backups import writing
 
     target = nullcontext(sys.stdout.buffer) if file == "-" else writing.replacing(Path(file))
     # Not migrated: a backup is what one takes before an upgrade.

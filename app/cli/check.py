@@ -7,7 +7,7 @@ from textwrap import indent
 import click
 
 from app.cli.grade import find_exercise, show_progress
-from app.settings import Settings
+from app.core.settings import Settings
 from grader.exercise import Exercise, ExerciseError, bundled
 from grader.grading import Grader
 from grader.proof import Proof, prove

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from app.cli.serve import host_option, port_option, serve_until_stopped
-from app.errors import OperatorError
-from app.settings import Settings
+from app.core.errors import OperatorError
+from app.core.settings import Settings
 
 if TYPE_CHECKING:
-    from app.service import Service
+    from app.jobs import Service
 
 
 @click.command()
@@ -39,7 +39,7 @@ def demo(keep: Path | None, host: str, port: int) -> None:
 
 
 def _fill(service: "Service", address: str) -> list[str]:
-    from app.demo import term
+    from app.cli.demo_class import term
 
     click.echo("Grading a made-up class's submissions…", err=True)
     made = term.fill(service)

@@ -4,7 +4,7 @@ import click
 from rich.console import Console
 
 from app.cli.grade import show_progress
-from app.settings import Settings
+from app.core.settings import Settings
 from grader.exercise import Exercise, bundled
 from sandbox.promises import PROMISES, targets
 

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from app.cli.terminal_report import class_summary, report_view
-from app.settings import Settings
+from app.core.settings import Settings
 from grader.exercise import Exercise, bundled
 from grader.grading import MAX_SOURCE_BYTES, Grader
 from grader.report import explain

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from app.errors import OperatorError
+from app.core.errors import OperatorError
 from grader.exercise import bundled
 from grader.manifest import SLUG_PATTERN
 from grader.scaffold import template_files

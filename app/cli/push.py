@@ -11,7 +11,7 @@ import httpx
 from app.authoring import archives
 from app.authoring.folder import checked, not_text
 from app.cli.check import show_proof
-from app.errors import OperatorError
+from app.core.errors import OperatorError
 from grader.layout import ignored_files, is_read, names_in
 from grader.proof import Proof
 from grader.text import decode

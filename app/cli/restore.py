@@ -4,7 +4,7 @@ from typing import IO
 
 import click
 
-from app.settings import Settings
+from app.core.settings import Settings
 
 
 @click.command()
@@ -12,8 +12,8 @@ from app.settings import Settings
 def restore(file: IO[bytes]) -> None:
     """Fill an empty database from the backup in FILE, or with - on standard input."""
     # Imported here, since `ndkata --help` loads this module too.
-    from app.backups import restoring
-    from app.database import open_database
+    from app.core.database import open_database
+    from app.operations.backups import restoring
 
     with open_database(Settings.load(), migrate=False) as database:
         rows = restoring.restore(database, file)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from app.cli.lasting import metrics_host_option, metrics_port_option, until_stopped
-from app.errors import OperatorError
-from app.settings import Settings
+from app.cli.long_running import metrics_host_option, metrics_port_option, until_stopped
+from app.core.errors import OperatorError
+from app.core.settings import Settings
 from sandbox.errors import SandboxUnavailable
 
 if TYPE_CHECKING:
-    from app.service import Service
+    from app.jobs import Service
     from grader.grading import Grader
 
 log = logging.getLogger(__name__)
@@ -60,9 +60,9 @@ def serve_until_stopped(
     metrics_at: tuple[str, int | None] = ("", None),
 ) -> None:
     # Imported here, since `ndkata --help` loads this module too.
-    from app import metrics
-    from app.database import open_database
-    from app.probe import Probe
+    from app.core.database import open_database
+    from app.operations import metrics
+    from app.operations.probe import Probe
     from app.service import open_service
     from app.web.server import Server, address_of, bind
     from grader.exercise import Exercise, bundled

@@ -2,10 +2,10 @@
 
 import click
 
-from app import tokens
-from app.database import open_database
-from app.scopes import ALL
-from app.settings import Settings
+from app.accounts import tokens
+from app.accounts.scopes import ALL
+from app.core.database import open_database
+from app.core.settings import Settings
 
 ID = click.IntRange(1, 2**31 - 1)
 days_option = click.option(

@@ -5,8 +5,8 @@ import sys
 import click
 
 from app.accounts import new_password, register
-from app.database import open_database
-from app.settings import Settings
+from app.core.database import open_database
+from app.core.settings import Settings
 
 
 @click.group()
@@ -36,7 +36,7 @@ def add(username: str, admin: bool, teach: bool) -> None:
 def reset(username: str, url: str) -> None:
     """Print a one-time link with which the account's holder chooses a new password."""
     with open_database(Settings.load()) as database:
-        path = database.write_racing(lambda session: new_password.issue_link(session, username))
+        path = database.write_retrying(lambda session: new_password.issue_link(session, username))
     click.echo(url.rstrip("/") + path)
     hours = new_password.LINK_LIFETIME.total_seconds() / 3600
     click.echo(f"It works once, within {hours:g} hours.", err=True)

@@ -5,9 +5,9 @@ import threading
 
 import click
 
-from app.cli.lasting import metrics_host_option, metrics_port_option, until_stopped
-from app.errors import OperatorError
-from app.settings import Settings
+from app.cli.long_running import metrics_host_option, metrics_port_option, until_stopped
+from app.core.errors import OperatorError
+from app.core.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -18,8 +18,8 @@ log = logging.getLogger(__name__)
 def worker(metrics_port: int | None, metrics_host: str) -> None:
     """Take work from the PostgreSQL database in NDKATA_DATABASE_URL, until stopped."""
     # Imported here, since `ndkata --help` loads this module too.
-    from app import metrics
-    from app.database import open_database
+    from app.core.database import open_database
+    from app.operations import metrics
     from app.service import open_service
 
     settings = Settings.load()

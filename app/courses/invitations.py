@@ -8,12 +8,12 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, Select, delete, exists, insert, or_, select
 from sqlalchemy.orm import Session, aliased
 
-from app import grades, personal_data
-from app.access import InCourse
 from app.accounts import new_password, register, sign_ins
-from app.courses import members
-from app.credentials import digest, new_secret
-from app.errors import N_, Refusal
+from app.core.access import InCourse
+from app.core.credentials import digest, new_secret
+from app.core.errors import N_, Refusal
+from app.courses import members, merging
+from app.grades.stored import refresh_grades
 from app.jobs import Dispatcher
 from app.models.base import now
 from app.models.courses import Invitation, Member
@@ -82,10 +82,10 @@ def accept(session: Session, dispatcher: Dispatcher, secret: str, person_id: int
             raise Refusal(409, "already-a-member", message)
         session.delete(own)
         session.flush()
-    personal_data.merge(session, seat.person_id, into=person_id)
+    merging.merge(session, seat.person_id, into=person_id)
     graded = select(Grade.task_id).filter_by(person_id=person_id).order_by(Grade.task_id)
     for task_id in session.scalars(graded).all():
-        grades.refresh(session, dispatcher, task_id, person_id)
+        refresh_grades(session, dispatcher, task_id, person_id)
 
 
 def _issue(session: Session, inside: InCourse, seats: Select[Member]) -> list[tuple[Member, str]]:

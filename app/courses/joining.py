@@ -6,8 +6,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.accounts import new_password, register, sign_ins
+from app.core.errors import N_, Refusal
 from app.courses import members
-from app.errors import N_, Refusal
 from app.models.courses import Course, Member
 from app.models.people import Account, Person
 

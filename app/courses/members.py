@@ -1,17 +1,16 @@
 """A course's people: finding them, adding one, and changing what they are to it."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session, joinedload
 
-from app.accounts import register
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
+from app.core.search import fold
+from app.core.text import fold_name, tidy
 from app.models.courses import Course, Invitation, Member, Role
 from app.models.people import Account, Person
-from app.search import fold
 
 KEYS = ("student_id", "login", "email", "canvas_id")
 """Each names one member at most. The first that a person has is their id in the API."""
@@ -20,16 +19,8 @@ MAX_DETAIL_LENGTH = 255
 EMAIL = re.compile(r"[^\s@,;<>]+@[^\s@,;<>]+")
 
 
-def tidy(text: str) -> str:
-    """Without the odd spaces and invisible characters that pasting brings."""
-    text = " ".join(text.split())
-    if not text.isprintable():
-        text = "".join(filter(str.isprintable, text))
-    return unicodedata.normalize("NFC", text)
-
-
 def comparable(key: str, value: str) -> tuple[str, str]:
-    return key, register.fold(value)
+    return key, fold_name(value)
 
 
 def check(details: Mapping[str, str]) -> None:

@@ -6,9 +6,9 @@ import unicodedata
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
-from app.access import Actor
 from app.accounts.profile import checked_zone
-from app.errors import N_, Refusal
+from app.core.access import Actor
+from app.core.errors import N_, Refusal
 from app.models.courses import Course, Member, Role
 
 MAX_TITLE_LENGTH = 200

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from app import spreadsheets
-from app.errors import N_
+from app.core import spreadsheets
+from app.core.errors import N_
+from app.core.spreadsheets import Cell
 from app.gradebook.grid import Grid, Learner, Row
-from app.spreadsheets import Cell
 from grader.text import Language, pick
 
 CsvFormat = Literal["plain", "turkish-excel", "moodle", "canvas"]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, contains_eager
 
-from app.catalogue import Catalogue
+from app.catalogue.versions import Catalogue
+from app.core.search import fold
 from app.courses import members
 from app.models.assignments import Assignment, Task
 from app.models.courses import Member
@@ -17,7 +18,6 @@ from app.models.exercises import ExerciseVersion
 from app.models.grades import Grade
 from app.models.people import Person
 from app.models.submissions import Submission
-from app.search import fold
 from grader.exercise import Exercise
 
 MAX_LISTED_IDS = 500

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app import grades
-from app.access import Actor
-from app.errors import N_, Refusal
+from app.core.access import Actor
+from app.core.errors import N_, Refusal
+from app.core.spreadsheets import number
 from app.gradebook.work import Place
+from app.grades.stored import refresh_grades
 from app.jobs import Dispatcher
 from app.models.grades import Override
-from app.spreadsheets import number
 
 MAX_COMMENT = 2000
 
@@ -48,7 +48,7 @@ def record(
         raise Refusal(422, "bad-comment", N_("Say in the comment why you change the grade."))
     override = Override(**place.key, points=points, comment=comment, made_by=actor.name)
     session.add(override)
-    grades.refresh(session, dispatcher, place.task.id, place.person_id)
+    refresh_grades(session, dispatcher, place.task.id, place.person_id)
     return override
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from app.gradebook import grid
 from app.models.assignments import Task
 from app.models.courses import Member

@@ -33,7 +33,7 @@ class Arrival:
 
 
 def arrive(session: Session, registration_id: int, launch: Launch) -> Arrival:
-    """Raises Refusal. Two at once can clash, so use `Database.write_racing`."""
+    """Raises Refusal. Two at once can clash, so use `Database.write_retrying`."""
     registration = session.get_one(LtiRegistration, registration_id)
     _admit_deployment(session, registration, launch.deployment_id)
     if new := launch.origins - set(registration.origins):

@@ -7,21 +7,22 @@ from pydantic import ValidationError
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app import catalogue, grades
 from app.assignments import editing
 from app.authoring import drafts
+from app.catalogue import offering
 from app.courses import members
-from app.drawing import draw_pages
+from app.grades import counting
 from app.jobs import Dispatcher
-from app.lti import scores
 from app.lti.arrivals import Arrival
 from app.lti.claims import Launch
 from app.lti.refusals import printable
+from app.lti_services import scores
 from app.models.assignments import Assignment, Extension, Task
 from app.models.authoring import ExerciseDraft
 from app.models.courses import Course, Member
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.lti import LtiLink
+from app.submissions.drawing import draw_pages
 from grader.exercise import Exercise
 from grader.manifest import SLUG_PATTERN
 
@@ -58,7 +59,7 @@ def follow(
     assignment = session.get_one(Assignment, task.assignment_id)
     if arrival.is_staff and launch.due_at != link.due_at:
         assignment.due_at = link.due_at = launch.due_at
-        editing.refresh_grades(session, dispatcher, assignment)
+        editing.refresh_all_tasks(session, dispatcher, assignment)
     elif arrival.member and not arrival.is_staff and launch.due_at:
         _extend(session, dispatcher, assignment, arrival.member.person_id, launch.due_at)
     scores.catch_up(session, dispatcher, link, arrival.person.id if arrival.person else None)
@@ -84,13 +85,13 @@ def _extend(
     """Canvas tells each learner their own date, which must not become everyone's."""
     identity = {"assignment_id": assignment.id, "person_id": person_id}
     extension = session.get(Extension, identity)
-    due_at = grades.due_for(assignment, extension)
+    due_at = counting.due_for(assignment, extension)
     if due_at and to > due_at:
         extension = extension or Extension(**identity)
         extension.due_at = to
         session.add(extension)
         session.flush()
-        editing.refresh_grades(session, dispatcher, assignment, person_id)
+        editing.refresh_all_tasks(session, dispatcher, assignment, person_id)
 
 
 def _exercise_in(
@@ -124,7 +125,7 @@ def _copy(session: Session, dispatcher: Dispatcher, instructor: Member, slug: st
     draft.is_edited = False
     # These very files were proved when they were first published.
     exercise = Exercise.from_files(draft.slug, source.files)
-    version = catalogue.make_current(session, exercise, instructor.course_id)
+    version = offering.make_current(session, exercise, instructor.course_id)
     if version.figures is None:
         dispatcher.enqueue(session, draw_pages, version.id)
     return True

@@ -8,7 +8,7 @@ import httpx
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from app.credentials import digest, new_secret
+from app.core.credentials import digest, new_secret
 from app.lti.refusals import Refused, printable
 from app.models.base import now
 from app.models.lti import LtiLogin, LtiRegistration

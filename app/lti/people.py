@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.core.credentials import digest
+from app.core.text import tidy
 from app.courses import members
-from app.credentials import digest
 from app.models.courses import Member, Role
 from app.models.lti import LtiContext, LtiPerson
 from app.models.people import Person
@@ -20,7 +21,7 @@ _DETAILS = {
 
 
 def person_for(session: Session, context: LtiContext, sub: str) -> Person:
-    """Finds or creates. Two at once can clash, so use `Database.write_racing`."""
+    """Finds or creates. Two at once can clash, so use `Database.write_retrying`."""
     identity = {"registration_id": context.registration_id, "tenant": context.tenant, "sub": sub}
     if person_id := session.scalar(select(LtiPerson.person_id).filter_by(**identity)):
         return session.get_one(Person, person_id)
@@ -48,7 +49,7 @@ def member_for(
         detail: text
         for claim, detail in _DETAILS.items()
         if isinstance(value := claims.get(claim), str)
-        and (text := members.tidy(value)[: members.MAX_DETAIL_LENGTH])
+        and (text := tidy(value)[: members.MAX_DETAIL_LENGTH])
     }
     for detail, text in given.items():
         setattr(member, detail, text)

@@ -6,13 +6,14 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from app.catalogue import Catalogue
-from app.credentials import digest, new_secret
-from app.errors import N_, Refusal
-from app.lti import keys, roles
+from app.catalogue.versions import Catalogue
+from app.core.credentials import digest, new_secret
+from app.core.errors import N_, Refusal
+from app.lti import roles
 from app.lti.arrivals import Arrival
 from app.lti.claims import DEEP_LINKING, DUE_VARIABLE, LTI, VERSION, Launch, PickerSettings
 from app.lti.refusals import Refused
+from app.lti_services import keys
 from app.models.base import now
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.lti import LtiPicking, LtiRegistration

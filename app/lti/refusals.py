@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Row, delete, select
 from sqlalchemy.orm import Session
 
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from app.models.lti import LtiRefusal, LtiRegistration
 
 KEPT = 30

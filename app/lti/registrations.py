@@ -6,11 +6,11 @@ from pydantic import BaseModel
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from app import outbound
-from app.errors import N_, Refusal
+from app.core import outbound
+from app.core.errors import N_, Refusal
+from app.core.settings import Settings
 from app.lti.claims import origin_of
 from app.models.lti import LtiDeployment, LtiRegistration
-from app.settings import Settings
 
 MAX_LENGTH = 500
 

@@ -9,12 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
+from app.core.errors import N_, Refusal
 from app.courses import members
-from app.errors import N_, Refusal
 from app.jobs import Context, Dispatcher, job
 from app.lti import people, roles
-from app.lti.service_errors import Rejected, Unavailable, back_off, parsed, reason_for
-from app.lti.services import Line, NotOurTurn, extended, line_to
+from app.lti_services.calls import Line, NotOurTurn, extended, line_to
+from app.lti_services.failures import Rejected, Unavailable, back_off, parsed, reason_for
 from app.models.base import now
 from app.models.courses import Member, Role
 from app.models.lti import LtiContext, LtiPerson
@@ -77,7 +77,7 @@ def _asked(session: Session) -> Sequence[int]:
     return session.scalars(select(LtiRosterSync.context_id).filter_by(state="waiting")).all()
 
 
-@job("network", pending=_asked)
+@job("sync_roster", "network", pending=_asked)
 def sync_roster(context: Context, context_id: str) -> float | None:
     with context.database.read() as session:
         sync = session.get(LtiRosterSync, int(context_id))
@@ -95,7 +95,7 @@ def sync_roster(context: Context, context_id: str) -> float | None:
         return _record_failure(context, sync, error)
 
     for start in range(0, len(listed), BATCH_SIZE):  # Submissions get to write in between.
-        context.database.write_racing(partial(_seat, course, listed[start : start + BATCH_SIZE]))
+        context.database.write_retrying(partial(_seat, course, listed[start : start + BATCH_SIZE]))
     subs = {entry.user_id for entry, _ in listed}
     with context.database.write() as session:
         members.lock(session, course.course_id)

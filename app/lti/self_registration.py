@@ -8,15 +8,15 @@ from pydantic import Field, ValidationError
 from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
-from app import outbound
-from app.credentials import digest, new_secret
-from app.errors import N_, Refusal
+from app.core import outbound
+from app.core.credentials import digest, new_secret
+from app.core.errors import N_, Refusal
+from app.jobs import Service
 from app.lti import registrations
 from app.lti.claims import DUE_VARIABLE, Ident, Part, Url
 from app.lti.refusals import Refused, printable
 from app.models.base import now
 from app.models.lti import LtiInvitation, LtiRegistration
-from app.service import Service
 
 LIFETIME = timedelta(days=7)
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
@@ -76,7 +76,7 @@ def accept(service: Service, secret: str, url: str, token: str, site: str) -> Lt
         raise Refusal(403, "no-such-invitation", message)
     try:
         details = _introduce(service, url, token, site)
-        return service.database.write_racing(
+        return service.database.write_retrying(
             lambda session: registrations.save(session, service.settings, details)
         )
     except Exception:

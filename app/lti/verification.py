@@ -10,13 +10,13 @@ from joserfc.jwk import RSAKey
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy import update
 
-from app import outbound
+from app.core import outbound
+from app.jobs import Service
 from app.lti.claims import LTI, Launch, Part, origin_of
-from app.lti.keys import ALGORITHM
 from app.lti.refusals import Refused
+from app.lti_services.keys import ALGORITHM
 from app.models.base import now
 from app.models.lti import LtiRegistration
-from app.service import Service
 
 SKEW_SECONDS = 60
 KEYS_LAST = timedelta(hours=1)

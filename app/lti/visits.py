@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from app.credentials import digest, new_secret
+from app.core.credentials import digest, new_secret
 from app.lti.registrations import framers
 from app.models.base import now
 from app.models.lti import LtiContext, LtiRegistration, LtiVisit

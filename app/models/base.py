@@ -5,11 +5,13 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar
 
 from sqlalchemy import (
+    Column,
     DateTime,
     Dialect,
     LargeBinary,
     MetaData,
     String,
+    Table,
     Text,
     TypeDecorator,
 )
@@ -70,3 +72,9 @@ class Base(DeclarativeBase):
         datetime: UtcTime,
         Verdict: PackedVerdict,
     }
+
+
+def references_to(target: Table) -> list[tuple[Column[Any], Column[Any]]]:
+    """Each foreign key's column, with the column of `target` that it names."""
+    keys = (key for table in Base.metadata.sorted_tables for key in table.foreign_keys)
+    return [(key.parent, key.column) for key in keys if key.column.table is target]

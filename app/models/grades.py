@@ -9,7 +9,7 @@ from app.models.base import Base, CreatedAt, Id
 
 
 class Grade(Base):
-    """Written by `app.grades.refresh` alone. Every screen, file and LMS reads it."""
+    """Written by `app.grades.stored.refresh_grades` alone. Every screen, file and LMS reads it."""
 
     __tablename__ = "grades"
 

@@ -6,15 +6,16 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from app import grades
-from app.board import feedback
-from app.catalogue import Catalogue
+from app.catalogue.versions import Catalogue
 from app.gradebook import grid
+from app.grades import counting
+from app.grades.stored import basis_of
 from app.models.assignments import Task
 from app.models.courses import Member
 from app.models.people import Person
 from app.models.regrades import Outcome, Regrade, Result
 from app.models.submissions import Submission
+from app.submissions import reports
 from grader.report import Report, explain
 from grader.text import Language
 from grader.verdict import Verdict
@@ -34,8 +35,8 @@ class Progress(NamedTuple):
 class MarkChange(NamedTuple):
     learner: grid.Learner
     task: Task
-    before: grades.Counted
-    after: grades.Counted
+    before: counting.Counted
+    after: counting.Counted
 
     @property
     def rises(self) -> bool:
@@ -72,16 +73,16 @@ def mark_changes(session: Session, regrade: Regrade) -> list[MarkChange]:
     unchanged = Submission.version_id == Result.old_version_id
     unchanged &= Submission.score == Result.old_score
     query = query.filter_by(regrade_id=regrade.id, outcome="previewed", differs=True)
-    regraded: dict[tuple[int, int], dict[str, grades.Attempt]] = defaultdict(dict)
+    regraded: dict[tuple[int, int], dict[str, counting.Attempt]] = defaultdict(dict)
     for row in session.execute(query.where(unchanged)):
-        attempt = grades.Attempt(row.id, row.score, row.created_at)
+        attempt = counting.Attempt(row.id, row.score, row.created_at)
         regraded[row.task_id, row.person_id][row.id] = attempt
 
     changes = []
     learners = grid.learners(session, regrade.course_id)
     tasks = grid.tasks(regrade.course_id).where(Task.exercise_id == regrade.exercise_id)
     for task in session.scalars(tasks.order_by(Task.id)).all():
-        basis = grades.basis(session, task)
+        basis = basis_of(session, task)
         for learner in learners:
             person_id = learner.person_id
             before = basis.counted(task, person_id)
@@ -121,7 +122,7 @@ def result_changes(
 
     def report(verdict: Verdict, version_id: int, person_id: int, task_id: int) -> Report:
         version = catalogue.version(session, version_id)
-        told, version = feedback.as_told(session, catalogue, verdict, version, person_id, task_id)
+        told, version = reports.as_told(session, catalogue, verdict, version, person_id, task_id)
         return explain(told, version.exercise, language)
 
     changes = []

@@ -5,8 +5,8 @@ import re
 from sqlalchemy import delete, insert, literal, select
 from sqlalchemy.orm import Session
 
-from app.access import Actor
-from app.errors import N_, Refusal
+from app.core.access import Actor
+from app.core.errors import N_, Refusal
 from app.gradebook.grid import OUR_FAULT, task_ids
 from app.jobs import Dispatcher
 from app.models.assignments import Task

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
-from app import grading
-from app.board import feedback
-from app.catalogue import Catalogue
-from app.credentials import digest
+from app.catalogue.versions import Catalogue
+from app.core.credentials import digest
 from app.jobs import Context, Dispatcher, job
+from app.jobs.shares import Owner
 from app.models.regrades import Outcome, Regrade, Result, Stage
 from app.models.submissions import Submission
-from app.shares import Owner
+from app.submissions import grading, reports
 from grader.verdict import Verdict
 
 log = logging.getLogger(__name__)
@@ -32,7 +31,7 @@ def _course(session: Session, key: str) -> Owner:
     return f"course:{regrade.course_id}" if regrade else None
 
 
-@job("spare", pending=under_way, owner=_course)
+@job("advance_regrade", "spare", pending=under_way, owner=_course)
 def advance_regrade(context: Context, key: str) -> float | None:
     with context.database.read() as session:
         regrade = session.get(Regrade, int(key))
@@ -102,7 +101,7 @@ def _compare(
         # A group that was named on the board, and is now part of the exercise, is no news.
         version = catalogue.version(session, version_id)
         whose = submission.person_id, submission.task_id
-        return verdict and _gist(feedback.as_told(session, catalogue, verdict, version, *whose)[0])
+        return verdict and _gist(reports.as_told(session, catalogue, verdict, version, *whose)[0])
 
     result.old_version_id, result.before = submission.version_id, submission.verdict
     result.after, result.score, result.old_score = after, after.score, submission.score

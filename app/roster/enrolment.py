@@ -3,10 +3,10 @@
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
-from app.access import InCourse
+from app.core.access import InCourse
+from app.core.errors import N_, Refusal
 from app.courses import members
 from app.courses.members import KEYS, comparable
-from app.errors import N_, Refusal
 from app.models.courses import Member
 from app.models.people import Person
 from app.roster.entries import Entry, Roster

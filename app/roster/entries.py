@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from app.core.errors import N_, Refusal
 from app.courses import members
-from app.errors import N_, Refusal
 from app.roster import layout, sheet
 from app.roster.layout import Layout, Meaning
 from app.roster.sheet import Row

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from app.core.errors import N_, Refusal
+from app.core.search import fold
 from app.courses.members import EMAIL, KEYS
-from app.errors import N_, Refusal
 from app.roster.sheet import MAX_PREAMBLE_ROWS, Row
-from app.search import fold
 
 Meaning = Literal[
     "ignore", "name", "first_name", "last_name", "student_id", "login", "email", "canvas_id",

@@ -13,8 +13,8 @@ from zipfile import ZipFile
 from clevercsv import Detector
 from openpyxl import load_workbook  # type: ignore[import-untyped]
 
-from app.courses.members import tidy
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
+from app.core.text import tidy
 from grader.text import decode
 
 MAX_BYTES = 10 * 2**20

@@ -5,8 +5,8 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from app.credentials import digest, new_secret
-from app.errors import N_, Refusal
+from app.core.credentials import digest, new_secret
+from app.core.errors import N_, Refusal
 from app.models.base import now
 from app.models.courses import RosterUpload
 

@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, Header, Path, Request
 
-from app import access
-from app.access import Actor, InCourse, Standing
-from app.errors import N_, Refusal
+from app.core import access
+from app.core.access import Actor, InCourse, Standing
+from app.core.errors import N_, Refusal
 from app.web.dependencies import TheService
 
 

@@ -8,7 +8,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp
 
-from app.service import Service
+from app.jobs import Service
 from app.web import api, health, lti, pages, problems
 from app.web.frames import Frames
 from app.web.security import SecurityHeaders

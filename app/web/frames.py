@@ -14,7 +14,7 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from app.lti import visits
 from app.web.pages.page import ZONE_COOKIE, error_page
 from app.web.security import is_cross_site, policy_of

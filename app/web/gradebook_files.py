@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from app import spreadsheets
+from app.core import spreadsheets
 from app.gradebook import exports, grid
-from app.service import Service
+from app.jobs import Service
 from app.web.language import translations
 from grader.text import Language
 

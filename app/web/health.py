@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request
 from sqlalchemy import select
 
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from app.models.exercises import ExerciseEntry
 from app.web.access import Public
 from app.web.dependencies import TheService

@@ -3,8 +3,8 @@
 from fastapi import Request, Response
 from pydantic import BaseModel, Field
 
-from app import spreadsheets
-from app.errors import N_
+from app.core import spreadsheets
+from app.core.errors import N_
 from app.models.courses import Member
 from app.web.language import translations
 from grader.text import Language

@@ -12,7 +12,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from app.web.pages.page import error_page
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request, Response
 from fastapi.routing import APIRoute
 
-from app.access import MAX_ID
+from app.core.access import MAX_ID
 from app.models.base import now
 
 

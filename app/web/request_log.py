@@ -6,7 +6,7 @@ from http import HTTPMethod
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app import metrics
+from app.core import counters
 
 _POLLED = ("/healthz", "/livez", "/api/v1/metrics")
 
@@ -36,8 +36,8 @@ def _record(scope: Scope, status: int, seconds: float) -> None:
     # Nothing that a client makes up becomes a label, or labels would grow without end.
     method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "OTHER"
     route = _template(scope)
-    metrics.REQUESTS.labels(method, route, status).inc()
-    metrics.REQUEST_SECONDS.labels(route).observe(seconds)
+    counters.REQUESTS.labels(method, route, status).inc()
+    counters.REQUEST_SECONDS.labels(route).observe(seconds)
     if status != 200 or route not in _POLLED:
         client, _ = scope.get("client") or (None, None)
         fields = {"method": method, "route": route, "status": status, "client": client}

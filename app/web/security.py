@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 
 # The nonce is for the style sheet that the editor writes. No script ever gets one.
 POLICY = (

@@ -5,9 +5,9 @@ import socket
 
 import uvicorn
 
-from app.errors import OperatorError
-from app.probe import Probe
-from app.service import Service
+from app.core.errors import OperatorError
+from app.jobs import Service
+from app.operations.probe import Probe
 from app.web.application import create_application
 from app.web.request_log import RequestLog
 

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session, aliased
 
-from app import tokens
-from app.errors import Refusal
+from app.accounts import tokens
+from app.core.errors import Refusal
 from app.jobs import Context, job
 from app.models.base import now
 from app.models.tokens import ApiToken
@@ -39,7 +39,7 @@ def with_a_log(session: Session) -> Iterable[int]:
     return session.scalars(select(Webhook.id).where(has_rows))
 
 
-@job("network", pending=with_a_log)
+@job("deliver_webhook", "network", pending=with_a_log)
 def deliver_webhook(context: Context, key: str) -> float | None:
     """Sends one event and then goes to the back of the queue, so that endpoints take turns."""
     with context.database.write() as session:

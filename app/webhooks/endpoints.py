@@ -6,14 +6,14 @@ from ipaddress import ip_address
 from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
-from app import access, outbound, tokens
-from app.access import Actor
-from app.errors import N_, Refusal
-from app.jobs import Dispatcher
+from app.accounts import tokens
+from app.core import access, outbound
+from app.core.access import Actor
+from app.core.errors import N_, Refusal
+from app.core.settings import Settings
+from app.jobs import Dispatcher, Service
 from app.models.base import now
 from app.models.webhooks import Delivery, EventType, Webhook, new_message_id
-from app.service import Service
-from app.settings import Settings
 from app.webhooks import messages
 from app.webhooks.delivery import deliver_webhook
 

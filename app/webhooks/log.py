@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from app.access import Actor
-from app.errors import N_, Refusal
+from app.core.access import Actor
+from app.core.errors import N_, Refusal
+from app.jobs import Service
 from app.models.base import now
 from app.models.webhooks import Delivery, DeliveryState, Webhook
-from app.service import Service
 from app.webhooks import endpoints
 from app.webhooks.delivery import IS_SUPERSEDED
 

@@ -8,10 +8,10 @@ from base64 import b64decode, b64encode
 from datetime import datetime
 from typing import Any
 
-from app import outbound
-from app.errors import N_
+from app.core import outbound
+from app.core.errors import N_
+from app.core.settings import Settings
 from app.models.webhooks import Delivery, Webhook
-from app.settings import Settings
 
 PREFIX = "whsec_"
 SECONDS = 10

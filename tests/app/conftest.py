@@ -1,7 +1,7 @@
 import pytest
 
-from app.drawing import draw_pages
-from app.jobs import all_jobs
+from app.service import JOBS
+from app.submissions.drawing import draw_pages
 from tests.app.browsing import browser, new_page  # noqa: F401
 from tests.app.sites import ILLUSTRATED, eventually, serving
 
@@ -17,7 +17,7 @@ def site(shared_site):
     """One server for many tests. Each has its own token or account, and an empty queue."""
     yield shared_site
     # A job or a fault that is left over would meet the next test's faults or jobs.
-    sandboxed = [job for job in all_jobs().values() if job.lane != "network"]
+    sandboxed = [job for job in JOBS if job.lane != "network"]
     eventually(lambda: not any(map(shared_site.pending, sandboxed)))
     shared_site.grader.faults.clear()
 

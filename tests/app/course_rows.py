@@ -1,6 +1,6 @@
 """One row of every kind that a course's routes name in their paths, for test_access.py."""
 
-from app.catalogue import make_current
+from app.catalogue.offering import make_current
 from app.models.assignments import Assignment, Task
 from app.models.authoring import ExerciseDraft, Publication
 from app.models.base import now

@@ -6,11 +6,11 @@ import re
 
 from sqlalchemy import select
 
-from app.catalogue import make_current
-from app.grading import grade
+from app.catalogue.offering import make_current
 from app.models.base import now
 from app.models.exercises import ExerciseVersion
 from app.models.submissions import Submission
+from app.submissions.grading import grade
 from grader.exercise import Exercise
 from tests.app.sites import eventually
 

@@ -16,12 +16,13 @@ import httpx
 import psycopg
 from sqlalchemy import make_url
 
-from app import tokens
-from app.accounts import passwords, register, sign_ins
-from app.database import open_database
+from app.accounts import passwords, register, sign_ins, tokens
+from app.core.database import open_database
+from app.core.settings import Settings
+from app.core.text import fold_name
+from app.jobs import Service
 from app.models.people import Account, Person
-from app.service import Service, open_service
-from app.settings import Settings
+from app.service import open_service
 from app.web.pages.page import SIGN_IN_COOKIE
 from app.web.server import Server, address_of, bind
 from grader.exercise import Exercise, bundled
@@ -71,7 +72,7 @@ _hash_once = cache(passwords.hash_new)
 
 def new_account(name, is_administrator=False):
     """With `PASSWORD`. Hashing it for each of them would be much of the tests' time."""
-    names = {"username": name, "folded_username": register.fold(name)}
+    names = {"username": name, "folded_username": fold_name(name)}
     rest = {"password_hash": _hash_once(PASSWORD), "is_administrator": is_administrator}
     return Account(person=Person(name=name), **names, **rest)
 

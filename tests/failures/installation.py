@@ -11,9 +11,9 @@ from pathlib import Path
 
 import docker
 
-from app.database import open_database
+from app.core.database import open_database
+from app.core.settings import Settings
 from app.service import open_service
-from app.settings import Settings
 from sandbox.docker import LABEL, image_tag
 from sandbox.pool import open_sandbox
 from tests.app.sites import ROOT, SOFTMAX, Site, printed_address, start

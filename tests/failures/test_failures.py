@@ -8,7 +8,7 @@ import httpx
 import pytest
 from sqlalchemy import func, select
 
-from app.catalogue import make_current
+from app.catalogue.offering import make_current
 from app.models.courses import Member
 from app.models.grades import Grade
 from app.models.people import Person

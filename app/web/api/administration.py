@@ -8,11 +8,11 @@ from pydantic import Field
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
-from app import personal_data, tokens
-from app.accounts import directory, new_password, passwords, rights
+from app.accounts import directory, new_password, passwords, rights, tokens
 from app.models.courses import Member
 from app.models.people import Person
 from app.models.tokens import ApiToken
+from app.operations import personal_data
 from app.web.access import RowId, administrator
 from app.web.api.conventions import (
     LIMIT,
@@ -24,7 +24,7 @@ from app.web.api.conventions import (
     Search,
     YourLearnerId,
 )
-from app.web.api.examples import Asked, Shape
+from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -35,14 +35,14 @@ router = APIRouter(tags=["administration"], dependencies=[Depends(administrator)
 SEARCH_BATCH = 1000
 
 
-class NewPerson(Asked):
+class NewPerson(RequestBody):
     username: str = Field(min_length=1, max_length=100, examples=["ayse"])
     name: str = Field("", max_length=100, examples=["Ayşe Işık"])
     is_administrator: bool = False
     may_teach: bool = False
 
 
-class RightsChange(Asked):
+class RightsChange(RequestBody):
     is_administrator: bool | None = None
     may_teach: bool | None = None
 
@@ -111,7 +111,7 @@ async def create_person(
                 return CreatedPerson(**dict(_detail(person, caller)), link=None)
         # The key comes second, but a username is unique, so not even a race makes two.
         person, path = rights.create(service.database, **body.model_dump())
-        service.database.write_racing(lambda session: once(session, body, lambda: person.id))
+        service.database.write_retrying(lambda session: once(session, body, lambda: person.id))
         return CreatedPerson(**dict(_detail(person, caller)), link=absolute(request, path))
 
     return await passwords.in_turn(create)
@@ -151,7 +151,7 @@ def export_person(service: TheService, person_id: RowId) -> dict[str, list[dict[
 @router.delete("/people/{person_id}", status_code=204)
 def erase_person(service: TheService, person_id: RowId) -> None:
     """Erases a person with their account, work and grades. It cannot be undone."""
-    service.database.write_racing(lambda session: personal_data.erase(session, person_id))
+    service.database.write_retrying(lambda session: personal_data.erase(session, person_id))
 
 
 def _detail(person: Person, caller: ApiToken) -> PersonDetail:

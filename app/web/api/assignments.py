@@ -79,7 +79,7 @@ def create_assignment(
         id = once(session, plan, lambda: editing.save(session, service.dispatcher, course, plan).id)
         return _details(session, editing.find(session, course, int(id)))[0]
 
-    return service.database.write_racing(store)
+    return service.database.write_retrying(store)
 
 
 @router.get("/{assignment_id}")

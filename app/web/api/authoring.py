@@ -8,8 +8,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from app.access import MAX_ID
 from app.authoring import archives, drafts, folder, publishing
+from app.core.access import MAX_ID
 from app.models.authoring import ExerciseDraft, PublicationState
 from app.web.access import AsInstructor, RowId
 from app.web.api.conventions import (
@@ -20,7 +20,7 @@ from app.web.api.conventions import (
     Listing,
     Wait,
 )
-from app.web.api.examples import Asked, Shape
+from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -33,13 +33,13 @@ router = APIRouter(prefix="/courses/{course_id}/exercises", tags=["authoring"])
 _ZIP = {"content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
 
 
-class NewExercise(Asked):
+class NewExercise(RequestBody):
     name: str = Field(max_length=200, examples=["unit-rows"])
     copy_of: str = Field("", max_length=200, description="A bundled slug, or else the template.")
     languages: list[Language] = Field(["en"], min_length=1, description="Of the template.")
 
 
-class DraftChange(Asked):
+class DraftChange(RequestBody):
     revision: int = Field(ge=1, le=MAX_ID, description="The one you read; 409 if there is a newer.")
     files: dict[str, str | None] = Field(
         description="Text by path. Null removes a file.", examples=[{"starter.py": "x = 1\n"}]
@@ -104,7 +104,7 @@ def start_exercise(
 
         return _whole(session, drafts.find(session, course_id, once(session, new, create)))
 
-    return service.database.write_racing(store)
+    return service.database.write_retrying(store)
 
 
 @router.post(
@@ -128,7 +128,7 @@ async def upload_exercise(
         summary = _summary(draft, publishing.current_versions(session, course_id))
         return UploadedDraft(**dict(summary), ignored=zipped.ignored, kept=kept)
 
-    return await service.database.write_in_turn(store)
+    return await service.database.write_in_thread(store)
 
 
 @router.get("/{slug}")
@@ -177,7 +177,7 @@ async def publish_exercise(
         draft = drafts.find(session, inside.course.id, slug, lock=True)
         return once(session, None, lambda: publishing.start(session, service.dispatcher, draft).id)
 
-    id = await service.database.write_in_turn(start)
+    id = await service.database.write_in_thread(start)
     return await get_publication(service, inside, slug, int(id), wait)
 
 

@@ -15,7 +15,7 @@ from app.web.api.conventions import (
     Limit,
     Listing,
 )
-from app.web.api.examples import Asked, Shape
+from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import IdCursor, span
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -88,12 +88,12 @@ class ExerciseBoard(Shape):
     stuck: list[StuckLearner]
 
 
-class MistakeWording(Asked):
+class MistakeWording(RequestBody):
     title: dict[Language, str] = Field(examples=[{"en": "Not normalised"}])
     explanation: dict[Language, str] = Field(examples=[{"en": "Divide each row by its sum."}])
 
 
-class ExistingMistake(Asked):
+class ExistingMistake(RequestBody):
     mistake: str = Field(max_length=200, examples=["global-max"])
 
 
@@ -192,7 +192,7 @@ def name_group(
             return naming.add_to(session, where, behaviour, body.mistake).mistake_id
         return naming.name(session, where, behaviour, body.title, body.explanation).mistake_id
 
-    mistake = service.database.write_racing(lambda s: once(s, body, lambda: name(s)))
+    mistake = service.database.write_retrying(lambda s: once(s, body, lambda: name(s)))
     return GroupNamed(behaviour=behaviour, mistake=mistake)
 
 

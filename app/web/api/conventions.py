@@ -6,9 +6,9 @@ from fastapi import Depends, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import AfterValidator, BaseModel, Field
 
-from app import scopes, tokens
-from app.access import MAX_ID
-from app.errors import N_, Refusal
+from app.accounts import scopes, tokens
+from app.core.access import MAX_ID
+from app.core.errors import N_, Refusal
 from app.models.tokens import ApiToken
 from app.web.api.scoping import scope_of
 from app.web.dependencies import TheService

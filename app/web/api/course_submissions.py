@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from app.board import feedback
 from app.gradebook import work
+from app.submissions import reports
 from app.web.access import AsAssistant
 from app.web.api.conventions import Caller, CallersLanguage
 from app.web.api.examples import Shape
@@ -34,13 +34,13 @@ def get_course_submission(
     """With its code, its report, and the results that regrades have replaced."""
     with service.database.read() as session:
         submission = work.submission(session, inside.course.id, id)
-        exercise = feedback.version_for(session, service.catalogue, submission).exercise
+        exercise = reports.version_for(session, service.catalogue, submission).exercise
         whose = submission.person_id, submission.task_id
         earlier = []
         for regrade, result in work.earlier_results(session, id):
             assert result.old_version_id and result.before
             old = service.catalogue.version(session, result.old_version_id)
-            before, old = feedback.as_told(session, service.catalogue, result.before, old, *whose)
+            before, old = reports.as_told(session, service.catalogue, result.before, old, *whose)
             report, version = explain(before, old.exercise, language), old.exercise.version
             earlier.append(EarlierResult(regrade_id=regrade.id, version=version, report=report))
     verdict = submission.verdict

@@ -15,7 +15,7 @@ from app.web.api.conventions import (
     Limit,
     Listing,
 )
-from app.web.api.examples import Asked, Shape
+from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -24,14 +24,14 @@ from app.web.links import absolute
 router = APIRouter(prefix="/courses", tags=["courses"])
 
 
-class NewCourse(Asked):
+class NewCourse(RequestBody):
     title: str = Field(
         min_length=1, max_length=settings.MAX_TITLE_LENGTH, examples=["Machine learning"]
     )
     time_zone: str = Field("UTC", max_length=64, examples=["Europe/Istanbul"])
 
 
-class CourseChange(Asked):
+class CourseChange(RequestBody):
     title: str | None = Field(None, min_length=1, max_length=settings.MAX_TITLE_LENGTH)
     time_zone: str | None = Field(None, max_length=64, examples=["Europe/Istanbul"])
 
@@ -61,7 +61,7 @@ def create_course(
 
         return session.get_one(Course, int(once(session, body, create)))
 
-    course = service.database.write_racing(store)
+    course = service.database.write_retrying(store)
     response.headers["Location"] = f"/api/v1/courses/{course.id}"
     return _detail(request, course)
 

@@ -50,7 +50,7 @@ class Shape(BaseModel):
     model_config = ConfigDict(from_attributes=True, json_schema_extra=_add_examples)
 
 
-class Asked(Shape):
+class RequestBody(Shape):
     """The base of a request's body. A misspelt limit must not be taken for no limit."""
 
     model_config = ConfigDict(extra="forbid")

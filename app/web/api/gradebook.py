@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 from pydantic import Field
 
-from app import spreadsheets
+from app.core import spreadsheets
 from app.gradebook import grid
 from app.gradebook.exports import CsvFormat
 from app.web.access import AsAssistant

@@ -8,8 +8,10 @@ from pydantic import Field
 from sqlalchemy import select, tuple_
 from sqlalchemy.orm import Session
 
-from app import access, grade_feed, tokens
+from app.accounts import tokens
+from app.core import access
 from app.gradebook import grid, overrides, work
+from app.grades import feed
 from app.models.assignments import Task
 from app.models.grades import Grade, GradeChange, Override
 from app.models.people import Person
@@ -25,7 +27,7 @@ from app.web.api.conventions import (
     YourLearnerId,
     unknown_cursor,
 )
-from app.web.api.examples import Asked, Shape
+from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import IdCursor, page_of, span
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -69,7 +71,7 @@ class Overridden(Shape):
     comment: str = Field("", max_length=overrides.MAX_COMMENT, examples=["Shown in the lab."])
 
 
-class NewOverride(Overridden, Asked):
+class NewOverride(Overridden, RequestBody):
     pass
 
 
@@ -92,9 +94,9 @@ def list_changed_grades(
         with service.database.read() as session:
             access.enter(session, actor, course_id, "assistant")
     position = int(cursor or 0)
-    rows = grade_feed.since(service.database, position, course_id or caller.course_id, limit + 1)
+    rows = feed.since(service.database, position, course_id or caller.course_id, limit + 1)
     # As after a restore. Whoever went on from there would miss the next changes.
-    if not rows and position > grade_feed.end(service.database):
+    if not rows and position > feed.end(service.database):
         raise unknown_cursor()
     reached = str(rows[:limit][-1][0].position if rows else position)
     return GradeFeed(
@@ -178,7 +180,7 @@ def create_override(
         # It is gone only if its task was deleted, and the id given to another.
         return OverrideDetail.model_validate(made or session.get_one(Override, record()))
 
-    return service.database.write_racing(store)
+    return service.database.write_retrying(store)
 
 
 def _detail(caller: ApiToken, grade: Grade | GradeChange, person: Person | None) -> GradeDetail:

@@ -6,13 +6,14 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlalchemy import Row
 
-from app.access import MAX_ID
-from app.lti import roster, scores
+from app.core.access import MAX_ID
+from app.lti import roster
+from app.lti_services import scores
 from app.models.lti import LtiPerson
 from app.models.lti_services import DeliveryState, LtiRosterSync, LtiScore, Reason, SyncState
 from app.web.access import AsAssistant, AsInstructor
 from app.web.api.conventions import CallersLanguage, Limit, Listing
-from app.web.api.examples import Asked, Shape
+from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.dependencies import TheService
 from app.web.language import translations
@@ -54,7 +55,7 @@ class GradeDelivery(Shape):
     next_try_at: datetime | None
 
 
-class GradesToResend(Asked):
+class GradesToResend(RequestBody):
     delivery_id: int | None = Field(
         None, ge=1, le=MAX_ID, description="Leave it out for all that failed.", examples=[1]
     )

@@ -7,7 +7,7 @@ from pydantic import Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app import scopes, tokens
+from app.accounts import scopes, tokens
 from app.courses import invitations, members
 from app.models.courses import Member, Role
 from app.models.tokens import ApiToken
@@ -23,7 +23,7 @@ from app.web.api.conventions import (
     Search,
     YourLearnerId,
 )
-from app.web.api.examples import Asked, Shape
+from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -50,12 +50,12 @@ class MemberDetails(Shape):
         return self.model_dump(include=set(members.DETAILS), exclude_none=True)
 
 
-class NewMember(MemberDetails, Asked):
+class NewMember(MemberDetails, RequestBody):
     learner: LearnerId
     role: Role = "learner"
 
 
-class MemberChange(MemberDetails, Asked):
+class MemberChange(MemberDetails, RequestBody):
     role: Role | None = None
     is_active: bool | None = Field(None, description="True brings back someone who was removed.")
 
@@ -116,7 +116,7 @@ def add_member(
 
         return _detail(members.get(session, course_id, int(once(session, body, add))), caller)
 
-    return service.database.write_racing(store)
+    return service.database.write_retrying(store)
 
 
 @router.get("/members/{member_id}")

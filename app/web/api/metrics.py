@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Depends, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from app import metrics
+from app.operations import metrics
 from app.web.access import administrator
 from app.web.dependencies import TheService
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.catalogue import Catalogue
+from app.catalogue.versions import Catalogue
 from app.models.regrades import Outcome, Regrade, Stage
 from app.regrades import preview, stages
 from app.regrades.steps import BUSY, advance_regrade
@@ -22,7 +22,7 @@ from app.web.api.conventions import (
     Listing,
     Wait,
 )
-from app.web.api.examples import Asked, Shape
+from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import IdCursor, span
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -31,7 +31,7 @@ from grader.report import Report
 router = APIRouter(prefix="/courses/{course_id}/regrades", tags=["regrades"])
 
 
-class NewRegrade(Asked):
+class NewRegrade(RequestBody):
     exercise: str = Field(min_length=1, max_length=200, pattern=NO_CONTROL_CHARACTERS)
     only_failed: bool = Field(False, description="Only the submissions that we failed to grade.")
 
@@ -98,7 +98,7 @@ def create_regrade(
         regrade = stages.find(session, course_id, int(once(session, body, start)))
         return _detail(session, service.catalogue, regrade)
 
-    return service.database.write_racing(store)
+    return service.database.write_retrying(store)
 
 
 @router.get("")

@@ -9,8 +9,8 @@ from fastapi import Depends, Header, Request
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
-from app import idempotency
-from app.credentials import digest, new_secret
+from app.accounts import idempotency
+from app.core.credentials import digest, new_secret
 from app.web.api.conventions import Caller
 
 Key = Annotated[
@@ -34,7 +34,7 @@ class Attempt:
     def __call__(
         self, session: Session, body: BaseModel | None, create: Callable[[], object]
     ) -> str:
-        """The id from `create`, now or the first time. Call it under `write_racing`."""
+        """The id from `create`, now or the first time. Call it under `write_retrying`."""
         return idempotency.once(session, self.caller.id, self.key, self._digest(body), create)
 
     def earlier(self, session: Session, body: BaseModel) -> str | None:

@@ -81,7 +81,9 @@ async def import_roster(
             with service.database.read() as session:
                 enrolment.preview(session, inside, roster)
         else:
-            service.database.write_racing(lambda session: enrolment.apply(session, inside, roster))
+            service.database.write_retrying(
+                lambda session: enrolment.apply(session, inside, roster)
+            )
         return _report(roster, preview, language)
 
     return await run_in_threadpool(work)

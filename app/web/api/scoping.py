@@ -3,7 +3,7 @@
 from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 
-from app.scopes import ALL
+from app.accounts.scopes import ALL
 from app.web.access import administrator
 
 AREAS = {

@@ -6,17 +6,18 @@ from fastapi import APIRouter, Depends, Request
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from app import sign_in_links, token_reach, tokens
-from app.access import MAX_ID, actor_with_id
+from app.accounts import sign_in_links, tokens
 from app.assignments import terms
-from app.courses import members
+from app.core.access import MAX_ID, actor_with_id
+from app.core.text import tidy
 from app.models.base import now
 from app.web.access import identified
+from app.web.api import token_reach
 from app.web.api.conventions import (
     Caller,
     LearnerId,
 )
-from app.web.api.examples import Asked, Shape
+from app.web.api.examples import RequestBody, Shape
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
 from app.web.links import absolute
@@ -24,7 +25,7 @@ from app.web.links import absolute
 router = APIRouter(tags=["sign-in"], dependencies=[Depends(identified)])
 
 
-class NewSignInLink(Asked):
+class NewSignInLink(RequestBody):
     learner: LearnerId
     exercise: str = Field(min_length=1, max_length=200, description="A slug.")
     task_id: int | None = Field(None, ge=1, le=MAX_ID, description="By default, the earliest due.")
@@ -49,7 +50,7 @@ def create_sign_in_link(
 
     def issue(session: Session) -> str:
         person = tokens.learner(session, caller, body.learner)
-        person.name = person.name or members.tidy(body.name) or body.learner
+        person.name = person.name or tidy(body.name) or body.learner
         token_reach.exercise(session, service.catalogue, caller, slug)
         # A link to a page that its holder may not see would be of no use.
         service.catalogue.current(session, slug, actor_with_id(session, person.id))
@@ -60,6 +61,6 @@ def create_sign_in_link(
         link = sign_in_links.issue(session, caller, person.id, path, secret, body.expires_in)
         return link.expires_at.isoformat()
 
-    expires_at = service.database.write_racing(lambda s: once(s, body, lambda: issue(s)))
+    expires_at = service.database.write_retrying(lambda s: once(s, body, lambda: issue(s)))
     link = absolute(request, f"/enter?t={secret}")
     return SignInLinkDetail(link=link, expires_at=datetime.fromisoformat(expires_at))

@@ -9,17 +9,18 @@ from pydantic import AwareDatetime, Field
 from sqlalchemy import ColumnElement, select, tuple_
 from sqlalchemy.orm import Session
 
-from app import submissions, token_reach, tokens
+from app.accounts import tokens
 from app.assignments import clock
-from app.board import feedback
-from app.errors import Refusal
+from app.core.errors import Refusal
 from app.gradebook import grid
 from app.models.assignments import Task
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.named_mistakes import NamedMistake
 from app.models.people import Person
 from app.models.submissions import State, Submission
+from app.submissions import finding, reports
 from app.web.access import AsAssistant, identified
+from app.web.api import token_reach
 from app.web.api.conventions import (
     LIMIT,
     Caller,
@@ -78,7 +79,7 @@ class Filters:
         order = Submission.created_at, Submission.id
         if self.cursor:
             try:
-                last = submissions.find(session, self.cursor, reach)
+                last = finding.find(session, self.cursor, reach)
             except Refusal:
                 raise unknown_cursor() from None
             query = query.where(tuple_(*order) < (last.created_at, last.id))
@@ -105,7 +106,7 @@ class Filters:
         if self.mistake:
             named = select(NamedMistake).filter_by(submission_id=Submission.id)
             in_verdict = named.filter_by(mistake_id=self.mistake).exists()
-            found.append(in_verdict | feedback.named_as(self.mistake))
+            found.append(in_verdict | reports.named_as(self.mistake))
         if self.since:
             found.append(Submission.created_at >= clock.instant(self.since, "UTC"))
         return found

@@ -6,13 +6,16 @@ from fastapi import APIRouter, Depends, Query, Response
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from app import token_reach, tokens
-from app.access import MAX_ID
+from app.accounts import tokens
+from app.core.access import MAX_ID
 from app.models.submissions import Submission
 from app.models.tokens import ApiToken
+from app.submissions.accepting import accept
+from app.submissions.outcomes import outcome_of
 from app.web.access import identified
+from app.web.api import token_reach
 from app.web.api.conventions import MAX_WAIT_SECONDS, Caller, CallersLanguage, LearnerId, Wait
-from app.web.api.examples import Asked
+from app.web.api.examples import RequestBody
 from app.web.api.retries import Once
 from app.web.api.submission_lists import STORED, SubmissionSummary
 from app.web.dependencies import TheService
@@ -34,7 +37,7 @@ Until = Annotated[
 ]
 
 
-class NewSubmission(Asked):
+class NewSubmission(RequestBody):
     exercise: str = Field(min_length=1, max_length=200, description="A slug.")
     # Any constraint makes pydantic refuse a lone surrogate, which nothing further on can encode.
     code: str = Field(min_length=0, description="Python source, at most 128 KiB in UTF-8.")
@@ -72,11 +75,19 @@ async def create_submission(
             task_id = token_reach.task(
                 session, caller, learner.id, body.exercise, received_at, body.task_id
             )
-            return service.accept(session, learner.id, version, body.code, "", received_at, task_id)
+            return accept(
+                session,
+                service.dispatcher,
+                learner.id,
+                version,
+                body.code,
+                received_at=received_at,
+                task_id=task_id,
+            )
 
         return once(session, body, create)
 
-    id = await service.database.write_in_turn(store)
+    id = await service.database.write_in_thread(store)
     response.headers["Location"] = f"/api/v1/submissions/{id}"
     return await get_submission(service, caller, language, id, wait)
 
@@ -93,7 +104,7 @@ async def get_submission(
     """A submission of one of this token's learners."""
     owner = token_reach.submissions(caller)
     seconds = min(wait, MAX_WAIT_SECONDS)
-    submission, version = await service.outcome(id, owner, seconds, until == "figures")
+    submission, version = await outcome_of(service, id, owner, seconds, until == "figures")
     return describe(caller, submission, version.exercise, language)
 
 

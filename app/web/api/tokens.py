@@ -7,11 +7,11 @@ from fastapi import APIRouter, Depends
 from pydantic import AwareDatetime, Field
 from sqlalchemy.orm import Session
 
-from app import tokens
-from app.access import MAX_ID
-from app.errors import N_, Refusal
+from app.accounts import tokens
+from app.accounts.scopes import Scope
+from app.core.access import MAX_ID
+from app.core.errors import N_, Refusal
 from app.models.tokens import ApiToken
-from app.scopes import Scope
 from app.web.access import RowId, administrator
 from app.web.api.conventions import (
     LIMIT,
@@ -19,7 +19,7 @@ from app.web.api.conventions import (
     Limit,
     Listing,
 )
-from app.web.api.examples import Asked, Shape
+from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -29,7 +29,7 @@ router = APIRouter(prefix="/tokens", tags=["tokens"], dependencies=[Depends(admi
 TokenName = Annotated[str, Field(min_length=1, max_length=100, examples=["my-lms"])]
 
 
-class NewToken(Asked):
+class NewToken(RequestBody):
     name: TokenName
     scopes: list[Scope] | None = Field(
         None,
@@ -44,7 +44,7 @@ class NewToken(Asked):
     expires_at: AwareDatetime | None = Field(None, description="By default, when yours does.")
 
 
-class Rotation(Asked):
+class Rotation(RequestBody):
     expires_at: AwareDatetime | None = Field(None, description="By default it stays as it is.")
 
 
@@ -93,7 +93,7 @@ def create_token(service: TheService, caller: Caller, once: Once, body: NewToken
         token = tokens.get(session, int(once(session, body, create)))
         return _with_secret(token, secret)
 
-    return service.database.write_racing(store)
+    return service.database.write_retrying(store)
 
 
 @router.post("/{token_id}/rotate")

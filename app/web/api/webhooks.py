@@ -7,11 +7,11 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from app.access import MAX_ID
+from app.core.access import MAX_ID
 from app.models.webhooks import Delivery, DeliveryState, EventType, Webhook
 from app.web.access import Administrator, RowId
 from app.web.api.conventions import Limit, Listing
-from app.web.api.examples import Asked, Shape
+from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import IdCursor, page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
@@ -25,7 +25,7 @@ Events = Annotated[
 ]
 
 
-class NewWebhook(Asked):
+class NewWebhook(RequestBody):
     url: Url
     events: Events = ["submission.graded", "grade.changed"]
     course_id: int | None = Field(None, ge=1, le=MAX_ID, description="Null for the whole site.")
@@ -37,7 +37,7 @@ class NewWebhook(Asked):
     )
 
 
-class WebhookChange(Asked):
+class WebhookChange(RequestBody):
     url: Url | None = None
     events: Events | None = None
     is_paused: bool | None = Field(None, description="Events wait while it is paused.")
@@ -106,7 +106,7 @@ def create_webhook(
         )
         return WebhookWithSecret.model_validate(endpoints.find(session, actor, int(id)))
 
-    return service.database.write_racing(store)
+    return service.database.write_retrying(store)
 
 
 @router.get("/webhooks/{webhook_id}")

@@ -8,14 +8,14 @@ from fastapi.responses import RedirectResponse
 from sqlalchemy.orm import Session
 
 from app.accounts import sign_ins
-from app.credentials import digest
-from app.errors import Refusal
+from app.core.credentials import digest
+from app.core.errors import Refusal
+from app.jobs import Service
 from app.lti import arrivals, links, logins, picking, roster, verification, visits
 from app.lti.claims import Launch, origin_of
 from app.lti.refusals import Refused, printable
 from app.lti.registrations import framers
 from app.models.lti import LtiLogin, LtiRegistration
-from app.service import Service
 from app.web.dependencies import TheService
 from app.web.language import known
 from app.web.links import absolute
@@ -109,7 +109,7 @@ def _launch(
     with service.database.write() as session:
         logins.use(session, login, proof)
     message = verification.verify(service, registration, token, login.nonce, absolute(request, ""))
-    response = service.database.write_racing(
+    response = service.database.write_retrying(
         lambda session: _admit(service, session, request, registration.id, message)
     )
     _keep_proof(request, response, state, "")

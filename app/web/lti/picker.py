@@ -6,13 +6,13 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
-from app.catalogue import by_track
-from app.errors import Refusal
+from app.catalogue.versions import by_track
+from app.core.errors import Refusal
+from app.jobs import Service
 from app.lti import picking
 from app.lti.arrivals import MAX_ORIGINS
 from app.lti.claims import origin_of
 from app.lti.registrations import framers
-from app.service import Service
 from app.web.dependencies import TheService
 from app.web.language import known
 from app.web.links import absolute

@@ -2,9 +2,10 @@
 
 from fastapi import APIRouter, Request, Response
 
-from app.errors import Refusal
-from app.lti import keys, self_registration
+from app.core.errors import Refusal
+from app.lti import self_registration
 from app.lti.claims import origin_of
+from app.lti_services import keys
 from app.web.dependencies import TheService
 from app.web.links import absolute
 from app.web.lti.steps import let_frame, refused, sender

@@ -2,10 +2,10 @@
 
 from fastapi import Request, Response
 
-from app.errors import Refusal
+from app.core.errors import Refusal
+from app.jobs import Service
 from app.lti import refusals
 from app.lti.claims import origin_of
-from app.service import Service
 from app.web.pages.page import Page
 from app.web.security import policy_of
 

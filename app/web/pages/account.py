@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from app.accounts import new_password, passwords, profile
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from app.models.base import now
 from app.models.people import Account, Person, Theme
 from app.web.dependencies import TheService
@@ -77,8 +77,10 @@ def _profile_form(
     page: Page, shown: Person, refusal: Refusal | None = None, saved: str = ""
 ) -> Response:
     zones = zone_choices(page.language, shown.time_zone)
-    return page.render("account.html", refusal, shown=shown, zones=zones, saved=saved, now=now())
+    return page.render(
+        "accounts/account.html", refusal, shown=shown, zones=zones, saved=saved, now=now()
+    )
 
 
 def _password_form(page: Page, refusal: Refusal | None = None) -> Response:
-    return page.render("password.html", refusal, min_length=passwords.MIN_LENGTH)
+    return page.render("accounts/password.html", refusal, min_length=passwords.MIN_LENGTH)

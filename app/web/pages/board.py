@@ -7,10 +7,10 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path, Query, Response
 from sqlalchemy.orm import Session
 
-from app.access import MAX_ID, InCourse
 from app.board import assigned, counting, exercise, naming, overview, samples
 from app.board.assigned import Assigned
-from app.errors import Refusal
+from app.core.access import MAX_ID, InCourse
+from app.core.errors import Refusal
 from app.web.access import AsAssistant, AsInstructor
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from app.access import Actor, InCourse
+from app.core.access import Actor, InCourse
+from app.core.errors import N_, Refusal
 from app.courses import settings
-from app.errors import N_, Refusal
-from app.service import Service
+from app.jobs import Service
 from app.web.access import AsInstructor, TheActor
 from app.web.dependencies import TheService
 from app.web.links import absolute

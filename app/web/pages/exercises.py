@@ -6,16 +6,16 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from sqlalchemy.orm import Session
 
-from app import drafts, history, solutions, submissions
-from app.access import Actor, actor_of
 from app.assignments import terms
-from app.board import feedback
-from app.catalogue import Version, by_track
-from app.errors import N_, Refusal
+from app.catalogue.versions import Version, by_track
+from app.core.access import Actor, actor_of
+from app.core.errors import N_, Refusal
+from app.jobs import Service
+from app.learning import history, solutions
 from app.models.base import now
 from app.models.people import Person
 from app.models.submissions import Submission
-from app.service import Service
+from app.submissions import drafts, finding, reports
 from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
@@ -34,7 +34,7 @@ def show_exercise(
     code = None
     if restore and page.person:
         with service.database.read() as session:
-            code = submissions.find(session, restore, Person.id == page.person.id).code
+            code = finding.find(session, restore, Person.id == page.person.id).code
     return exercise_page(service, page, slug, code, task=task)
 
 
@@ -44,7 +44,7 @@ def show_lesson(service: TheService, page: ThisPage, slug: str) -> Response:
         version = service.catalogue.current(session, slug, viewer_of(page))
     if not (version.exercise.lesson or version.exercise.manifest.questions):
         raise Refusal(404, "no-such-lesson", N_("This exercise has no lesson."))
-    return page.render("lesson.html", version=version)
+    return page.render("catalogue/lesson.html", version=version)
 
 
 @router.get("/exercises/{slug}/history")
@@ -58,7 +58,7 @@ def show_history(
     with service.database.read() as session:
         exercise = service.catalogue.current(session, slug, viewer_of(page)).exercise
         attempts = history.attempts(session, service.catalogue, reader.id, slug, before)
-    return page.render("history.html", exercise=exercise, attempts=attempts)
+    return page.render("learning/history.html", exercise=exercise, attempts=attempts)
 
 
 def viewer_of(page: Page) -> Actor | None:
@@ -76,9 +76,9 @@ def exercise_page(
     """With the reader's last report, if they have one, behind the statement."""
     with service.database.read() as session:
         version = service.catalogue.current(session, slug, viewer_of(page))
-        last = submissions.latest(session, page.person.id, slug) if page.person else None
+        last = finding.latest(session, page.person.id, slug) if page.person else None
         context = workspace(service, session, page, version, last, code, task)
-    return page.render("exercise.html", refusal, **context, opens_on="task")
+    return page.render("catalogue/exercise.html", refusal, **context, opens_on="task")
 
 
 def workspace(
@@ -100,12 +100,12 @@ def workspace(
     tasks: list[terms.Terms] = []
     if page.person:
         draft = drafts.find(session, page.person.id, exercise.slug)
-        last = submissions.latest(session, page.person.id, exercise.slug)
-        solved = submissions.solved(session, page.person.id)
+        last = finding.latest(session, page.person.id, exercise.slug)
+        solved = finding.solved(session, page.person.id)
         solution = solutions.opened_to(session, service.catalogue, page.person.id, exercise)
         tasks = terms.for_exercise(session, page.person.id, now(), exercise.slug)
     if shown and shown.verdict:
-        graded_by = feedback.version_for(session, service.catalogue, shown)
+        graded_by = reports.version_for(session, service.catalogue, shown)
         report = explain(shown.verdict, graded_by.exercise, page.language)
     if report and report.passed:
         listing = service.catalogue.listing(session, viewer=viewer_of(page))

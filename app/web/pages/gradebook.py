@@ -8,16 +8,17 @@ from fastapi import APIRouter, Form, Query, Response
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app import grades, spreadsheets
-from app.access import MAX_ID, InCourse
-from app.board import feedback
-from app.errors import Refusal
+from app.core import spreadsheets
+from app.core.access import MAX_ID, InCourse
+from app.core.errors import Refusal
 from app.gradebook import grid, overrides, work
 from app.gradebook.exports import CsvFormat
+from app.grades import counting
+from app.jobs import Service
 from app.models.assignments import Extension
 from app.models.grades import Grade
 from app.models.submissions import Submission
-from app.service import Service
+from app.submissions import reports
 from app.web.access import AsAssistant, RowId
 from app.web.dependencies import TheService
 from app.web.gradebook_files import Section, Words, download
@@ -154,8 +155,8 @@ def _work_page(
             place=place,
             exercise=next(each.exercise for each in columns if each.task.id == task_id),
             grade=grade,
-            due_at=grades.due_for(place.task.assignment, extension),
-            days_late=grades.days_late,
+            due_at=counting.due_for(place.task.assignment, extension),
+            days_late=counting.days_late,
             attempts=attempts,
             overrides=overrides.history(session, place),
             typed=typed,
@@ -170,12 +171,12 @@ def _result(
 ) -> dict[str, object]:
     earlier = work.earlier_results(session, submission.id)
     old = next((result for regrade, result in earlier if regrade.id == before), None)
-    version = feedback.version_for(session, service.catalogue, submission)
+    version = reports.version_for(session, service.catalogue, submission)
     verdict = old.before if old else submission.verdict
     if verdict and old and old.old_version_id:
         version = service.catalogue.version(session, old.old_version_id)
         whose = submission.person_id, submission.task_id
-        verdict, version = feedback.as_told(session, service.catalogue, verdict, version, *whose)
+        verdict, version = reports.as_told(session, service.catalogue, verdict, version, *whose)
     # Only the learner's own page may wait for figures.
     verdict = verdict and verdict.model_copy(update={"figures_pending": False})
     return {

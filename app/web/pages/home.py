@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from app import progress
 from app.assignments import overview, terms
-from app.catalogue import by_track
+from app.catalogue.versions import by_track
+from app.core.search import DIFFICULTIES, Search, fold
+from app.learning import progress
 from app.models.base import now
-from app.search import DIFFICULTIES, Search, fold
 from app.web.access import Public, Viewer
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
@@ -34,7 +34,7 @@ def show_home(
     search = Search(words[:200], tag, difficulty)
     tags = {tag: page.tag_name(tag) for exercise in course for tag in exercise.manifest.tags}
     return page.render(
-        "home.html",
+        "catalogue/home.html",
         due=overview.by_assignment(each for each in tasks if not each.is_closed),
         tracks=tracks,
         course=course,

@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Response
 
 from app.accounts import new_password, passwords, sign_up
+from app.core.errors import Refusal
 from app.courses import invitations, joining, members
-from app.errors import Refusal
+from app.jobs import Service
 from app.models.courses import Course, Member
-from app.service import Service
 from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
@@ -66,7 +66,9 @@ async def join_course(
 ) -> Response:
     if not (person := page.person):
         return await _with_new_account(service, page, door, username, password, name)
-    await service.database.write_in_turn(lambda session: joining.join(session, door.secret, person))
+    await service.database.write_in_thread(
+        lambda session: joining.join(session, door.secret, person)
+    )
     return _enter(door)
 
 
@@ -85,7 +87,7 @@ async def accept_invitation(
 ) -> Response:
     if not (person := page.person):
         return await _with_new_account(service, page, door, username, password, "")
-    await service.database.write_in_turn(
+    await service.database.write_in_thread(
         lambda session: invitations.accept(session, service.dispatcher, door.secret, person.id)
     )
     return _enter(door)

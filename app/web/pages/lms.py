@@ -5,12 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from sqlalchemy import case
 
-from app.access import MAX_ID, InCourse
-from app.errors import Refusal
-from app.lti import roster, scores
+from app.core.access import MAX_ID, InCourse
+from app.core.errors import Refusal
+from app.jobs import Service
+from app.lti import roster
+from app.lti_services import scores
 from app.models.courses import Member
 from app.models.lti_services import DeliveryState, LtiRosterSync, LtiScore
-from app.service import Service
 from app.web.access import AsAssistant, AsInstructor
 from app.web.dependencies import TheService
 from app.web.pages.gradebook import Start, points_for
@@ -70,7 +71,7 @@ def _lms_page(
         worst_first = case({name: at for at, name in enumerate(tally)}, value=LtiScore.state)
         query = scores.deliveries(context, state).order_by(worst_first, Member.name, LtiScore.id)
         return page.render(
-            "courses/lms.html",
+            "lti/course.html",
             refusal,
             inside=inside,
             lms=context,

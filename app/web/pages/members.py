@@ -5,14 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Query, Response
 
-from app.access import MAX_ID, InCourse
 from app.accounts import new_password
+from app.core.access import MAX_ID, InCourse
+from app.core.errors import N_, Refusal
 from app.courses import invitations, members
-from app.errors import N_, Refusal
+from app.jobs import Service
 from app.models.base import now
 from app.models.courses import Member, Role
 from app.models.people import Person
-from app.service import Service
 from app.web.access import AsAssistant, AsInstructor, RowId
 from app.web.dependencies import TheService
 from app.web.links import absolute, invitations_file

@@ -10,11 +10,11 @@ from babel.numbers import format_decimal
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 
-from app import search
-from app.access import actor_of
 from app.accounts import sign_ins, sign_up
 from app.accounts.profile import known_theme, known_zone
-from app.errors import N_, Refusal
+from app.core import search
+from app.core.access import actor_of
+from app.core.errors import N_, Refusal
 from app.lti.visits import Visit
 from app.models.people import Account, Person, Theme
 from app.web.dependencies import TheService

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from app.accounts import profile
+from app.jobs import Service
 from app.models.people import Theme
-from app.service import Service
 from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import LANGUAGE_COOKIE, THEME_COOKIE, Page, ThisPage

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Response
 
-from app import progress
-from app.catalogue import by_track
+from app.catalogue.versions import by_track
+from app.learning import progress
 from app.web.access import Viewer
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
@@ -21,7 +21,7 @@ def show_progress(service: TheService, page: ThisPage, person: Reader, viewer: V
         mistakes = progress.misconceptions(session, service.catalogue, person.id, standing, course)
     remaining = [mistake for mistake in mistakes if not mistake.is_overcome]
     return page.render(
-        "progress.html",
+        "learning/progress.html",
         tracks=tracks,
         standing=standing,
         up_next=standing.next_of(course),

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Query, Response
 from sqlalchemy import select
 
-from app.access import MAX_ID, InCourse
-from app.errors import Refusal
+from app.core.access import MAX_ID, InCourse
+from app.core.errors import Refusal
+from app.jobs import Service
 from app.models.regrades import Regrade
 from app.regrades import preview, stages
-from app.service import Service
 from app.web.access import AsInstructor, RowId
 from app.web.dependencies import TheService
 from app.web.pages.gradebook import Start, points_for
@@ -103,7 +103,7 @@ def _regrade_page(
                 ),
             }
         return page.render(
-            "gradebook/regrade.html",
+            "regrades/regrade.html",
             refusal,
             inside=inside,
             exercise=catalogue.version(session, version.id).exercise,

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Response
 
 from app.accounts import new_password, passwords
-from app.errors import Refusal
+from app.core.errors import Refusal
 from app.models.people import Account
 from app.web.access import Public
 from app.web.dependencies import TheService
@@ -45,5 +45,5 @@ async def reset(
 
 def _form(page: Page, account: Account, refusal: Refusal | None = None) -> Response:
     return page.render(
-        "reset.html", refusal, username=account.username, min_length=passwords.MIN_LENGTH
+        "accounts/reset.html", refusal, username=account.username, min_length=passwords.MIN_LENGTH
     )

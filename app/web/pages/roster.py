@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response, UploadFile
 
-from app.access import InCourse
-from app.errors import N_, Refusal
+from app.core.access import InCourse
+from app.core.errors import N_, Refusal
+from app.jobs import Service
 from app.roster import enrolment, entries, sheet, uploads
 from app.roster.entries import Roster
 from app.roster.layout import Meaning
-from app.service import Service
 from app.web.access import AsInstructor
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
@@ -35,7 +35,7 @@ Line = Annotated[int | None, Form(ge=0, le=sheet.MAX_ROWS)]
 
 @router.get("")
 def choose_roster(page: ThisPage, inside: AsInstructor) -> Response:
-    return page.render("courses/roster.html", inside=inside)
+    return page.render("roster/upload.html", inside=inside)
 
 
 @router.post("", max_body_size=sheet.MAX_BYTES + _FORM_BYTES)
@@ -46,7 +46,7 @@ def upload_roster(
     try:
         roster = entries.read(content)
     except Refusal as refusal:
-        return page.render("courses/roster.html", refusal, inside=inside)
+        return page.render("roster/upload.html", refusal, inside=inside)
     with service.database.write() as session:
         upload = uploads.keep(session, inside.course.id, content)
     return _preview(service, page, inside, upload, roster)
@@ -67,7 +67,7 @@ def preview_or_import_roster(
         with service.database.read() as session:
             content = uploads.content_of(session, inside.course.id, upload)
     except Refusal as refusal:
-        return page.render("courses/roster.html", refusal, inside=inside)
+        return page.render("roster/upload.html", refusal, inside=inside)
     try:
         roster = entries.read(content, header_line, columns)
         if previewed != _signature(roster):
@@ -77,7 +77,7 @@ def preview_or_import_roster(
             uploads.discard(session, upload)
     except Refusal as refusal:
         return _preview(service, page, inside, upload, entries.read(content, header_line), refusal)
-    return page.render("courses/roster_done.html", inside=inside, roster=roster)
+    return page.render("roster/done.html", inside=inside, roster=roster)
 
 
 def _signature(roster: Roster) -> str:
@@ -95,4 +95,4 @@ def _preview(
     with service.database.read() as session:
         enrolment.preview(session, inside, roster)
     form = {"upload": upload, "signature": _signature(roster), "meanings": MEANINGS}
-    return page.render("courses/roster_preview.html", refusal, inside=inside, roster=roster, **form)
+    return page.render("roster/preview.html", refusal, inside=inside, roster=roster, **form)

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Query, Response
 
 from app.accounts import passwords, setup
-from app.errors import Refusal
+from app.core.errors import Refusal
 from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
@@ -23,7 +23,9 @@ def _valid_secret(service: TheService, secret: Annotated[str, Query(alias="t")] 
 
 @router.get("/setup", dependencies=[Depends(_valid_secret)])
 def show_setup(page: ThisPage) -> Response:
-    return page.render("setup.html", username="", sign_up=False, min_length=passwords.MIN_LENGTH)
+    return page.render(
+        "accounts/setup.html", username="", sign_up=False, min_length=passwords.MIN_LENGTH
+    )
 
 
 @router.post("/setup")
@@ -41,7 +43,7 @@ async def create_administrator(
         )
     except Refusal as refusal:
         return page.render(
-            "setup.html",
+            "accounts/setup.html",
             refusal,
             username=username,
             sign_up=sign_up,

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.accounts import passwords, sign_ins
-from app.errors import Refusal
+from app.core.errors import Refusal
 from app.models.people import Person
 from app.web.access import Public, TheActor
 from app.web.dependencies import TheService
@@ -59,7 +59,7 @@ def sign_out(service: TheService, request: Request) -> Response:
 def sign_in_page(
     page: Page, next: str, refusal: Refusal | None = None, *, username: str = "", code: str = ""
 ) -> Response:
-    return page.render("sign_in.html", refusal, next=next, username=username, code=code)
+    return page.render("accounts/sign_in.html", refusal, next=next, username=username, code=code)
 
 
 def ask_to_sign_in(page: Page) -> Response:

@@ -2,8 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from app import sign_in_links
-from app.accounts import sign_ins
+from app.accounts import sign_in_links, sign_ins
 from app.models.people import Person
 from app.web.access import Public
 from app.web.dependencies import TheService
@@ -19,7 +18,7 @@ router = APIRouter(dependencies=[Public])
 def show_sign_in_link(service: TheService, page: ThisPage, secret: Secret = "") -> Response:
     with service.database.read() as session:
         learner = session.get_one(Person, sign_in_links.find(session, secret).person_id)
-    return page.render("enter.html", learner=learner)
+    return page.render("accounts/enter.html", learner=learner)
 
 
 @router.post("/enter")

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.accounts import passwords, sign_up
-from app.errors import Refusal
+from app.core.errors import Refusal
 from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
@@ -60,4 +60,4 @@ def _form(
     code: str = "",
 ) -> Response:
     typed = {"next": next, "username": username, "name": name, "code": code}
-    return page.render("sign_up.html", refusal, min_length=passwords.MIN_LENGTH, **typed)
+    return page.render("accounts/sign_up.html", refusal, min_length=passwords.MIN_LENGTH, **typed)

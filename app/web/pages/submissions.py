@@ -8,12 +8,14 @@ from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import false
 from sqlalchemy.orm import Session
 
-from app import drafts
-from app.catalogue import Version
-from app.errors import N_, Refusal
+from app.catalogue.versions import Version
+from app.core.errors import N_, Refusal
+from app.jobs import Service
 from app.models.people import Person
 from app.models.submissions import Submission
-from app.service import Service
+from app.submissions import drafts
+from app.submissions.accepting import accept
+from app.submissions.outcomes import outcome_of
 from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.exercises import exercise_page, viewer_of, workspace
@@ -50,15 +52,23 @@ async def submit(
     person_id = page.person.id
 
     def store(session: Session) -> str:
-        id = service.submit(
-            session, person_id, slug, code, key, received_at=received_at, task_id=task
+        version = service.catalogue.for_person(session, slug, person_id)
+        id = accept(
+            session,
+            service.dispatcher,
+            person_id,
+            version,
+            code,
+            received_at=received_at,
+            task_id=task,
+            key=key,
         )
         if revision is not None:  # A newer draft stays; this code is safe in the history.
             drafts.save(session, person_id, slug, code, revision)
         return id
 
     try:
-        id = await service.database.write_in_turn(store)
+        id = await service.database.write_in_thread(store)
     except Refusal as refusal:
         return await run_in_threadpool(exercise_page, service, page, slug, code, refusal, task)
     return redirect(f"/submissions/{id}")
@@ -66,28 +76,32 @@ async def submit(
 
 @router.get("/submissions/{id}")
 async def show_submission(service: TheService, page: ThisPage, reader: Reader, id: str) -> Response:
-    outcome = await service.outcome(id, Person.id == reader.id, WAIT_SECONDS)
-    return await run_in_threadpool(_render, service, page, "exercise.html", *outcome)
+    outcome = await outcome_of(service, id, Person.id == reader.id, WAIT_SECONDS)
+    return await run_in_threadpool(_render, service, page, "catalogue/exercise.html", *outcome)
 
 
 @router.get("/submissions/{id}/report", dependencies=[Public])
 async def show_report(service: TheService, page: ThisPage, id: str) -> Response:
     """The parts of the exercise page that a verdict changes, or 204 if it takes longer."""
     owner = Person.id == page.person.id if page.person else false()
-    submission, version = await service.outcome(id, owner, SCRIPT_WAIT_SECONDS)
+    submission, version = await outcome_of(service, id, owner, SCRIPT_WAIT_SECONDS)
     if not submission.verdict:
         return Response(status_code=204)
-    return await run_in_threadpool(_render, service, page, "verdict.html", submission, version)
+    return await run_in_threadpool(
+        _render, service, page, "submissions/verdict.html", submission, version
+    )
 
 
 @router.get("/submissions/{id}/figures", dependencies=[Public])
 async def show_figures(service: TheService, page: ThisPage, id: str) -> Response:
     """The figures' part of the report once they are drawn, or 204 if they take longer."""
     owner = Person.id == page.person.id if page.person else false()
-    submission, version = await service.outcome(id, owner, SCRIPT_WAIT_SECONDS, with_figures=True)
+    submission, version = await outcome_of(
+        service, id, owner, SCRIPT_WAIT_SECONDS, with_figures=True
+    )
     if not submission.verdict or submission.figures_pending:
         return Response(status_code=204)
-    template = "report_figures.html"
+    template = "submissions/report_figures.html"
     return await run_in_threadpool(_render, service, page, template, submission, version)
 
 

@@ -7,7 +7,7 @@ from babel.numbers import format_percent
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from app.catalogue import Version
+from app.catalogue.versions import Version
 from app.web.charts.layout import lay_out
 from app.web.language import NAMES, translations
 from grader import markup, report
@@ -46,7 +46,7 @@ def environment(language: Language) -> Environment:
 @lru_cache(maxsize=128)
 def page_figure(version: Version, name: str, language: Language) -> Markup:
     """Kept, since it is the same for every reader and may have thousands of shapes."""
-    template = environment(language).get_template("page_figure.html")
+    template = environment(language).get_template("catalogue/page_figure.html")
     return Markup(template.render(figure=in_language(version.figures[name], language)))
 
 

@@ -6,8 +6,10 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
-from app import drafts, runs, submissions
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
+from app.submissions import drafts, runs
+from app.submissions.accepting import accept
+from app.submissions.source import check_size, checked_source
 from app.web.access import Author, Public, Viewer
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
@@ -46,7 +48,7 @@ async def save_draft(
         assert draft
         return JSONResponse({"revision": draft.revision, "code": draft.code}, 200 if saved else 409)
 
-    return await service.database.write_in_turn(store)
+    return await service.database.write_in_thread(store)
 
 
 @router.post("/exercises/{slug}/runs")
@@ -56,7 +58,7 @@ async def run(
     result, version = await runs.run(service, author, slug, trial.code, trial.call)
     report = explain_run(result, version.exercise, page.language)
     return await run_in_threadpool(
-        lambda: page.render("run.html", report=report, version=version, code=trial.code)
+        lambda: page.render("submissions/run.html", report=report, version=version, code=trial.code)
     )
 
 
@@ -69,21 +71,29 @@ async def submit(
     received_at: ReceivedAt,
     task: WantedTask = None,
 ) -> dict[str, str]:
-    id = await service.database.write_in_turn(
-        lambda session: service.submit(
-            session, author, slug, answer.code, answer.key, received_at=received_at, task_id=task
+    def store(session: Session) -> str:
+        version = service.catalogue.for_person(session, slug, author)
+        return accept(
+            session,
+            service.dispatcher,
+            author,
+            version,
+            answer.code,
+            received_at=received_at,
+            task_id=task,
+            key=answer.key,
         )
-    )
-    return {"id": id}
+
+    return {"id": await service.database.write_in_thread(store)}
 
 
 @router.post("/source-text", dependencies=[Public])
 async def read_source(request: Request) -> dict[str, str]:
     """The text of the file whose bytes are the body. Nothing is stored."""
     content = await request.body()
-    submissions.check_size(content)
+    check_size(content)
     try:
-        code = submissions.checked_source(await run_in_threadpool(decode, content))
+        code = checked_source(await run_in_threadpool(decode, content))
     except ValueError:
         message = N_("This file is not text. Choose a .py file, saved as UTF-8.")
         raise Refusal(422, "file-not-text", message) from None

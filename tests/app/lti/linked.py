@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select, update
 
-from app import tokens
+from app.accounts import tokens
 from app.lti import registrations
 from app.models.lti import LtiContext, LtiLink, LtiPerson, LtiRegistration
 from tests.app.sites import Client, eventually

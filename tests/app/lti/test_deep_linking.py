@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from app import catalogue
+from app.catalogue import offering
 from grader.exercise import Exercise
 from tests.app import sites
 from tests.app.lti.launching import FIXTURES, SOFTMAX, framers_of, text_of
@@ -63,7 +63,7 @@ def own(site, moodle, visitor):
     home = moodle.launch(visitor, teacher, course.link()).headers["Location"]
     id = int(re.fullmatch(r"/courses/(\d+)", home)[1])
     with site.service.database.write() as session:
-        catalogue.make_current(session, Exercise.from_files(f"own-{id}", sites.SOFTMAX.files), id)
+        offering.make_current(session, Exercise.from_files(f"own-{id}", sites.SOFTMAX.files), id)
     course.links.clear()
     forms_in(pick(moodle, visitor, teacher, course, exercise=f"own-{id}"))[0].send(visitor)
     return course, teacher, f"own-{id}"

@@ -7,8 +7,8 @@ from joserfc import jwt
 from joserfc.jwk import KeySet
 from pydantic import ValidationError
 
-from app.lti import keys
-from app.settings import Settings
+from app.core.settings import Settings
+from app.lti_services import keys
 from tests.app.lti.launching import FIXTURES, SOFTMAX, administrator, details_of, text_of
 from tests.app.lti.platform import running
 from tests.app.sites import serving

@@ -4,10 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Response
 
-from app.errors import Refusal
-from app.lti import keys, refusals, registrations, self_registration
+from app.core.errors import Refusal
+from app.jobs import Service
+from app.lti import refusals, registrations, self_registration
 from app.lti.registrations import Details
-from app.service import Service
+from app.lti_services import keys
 from app.web.access import RowId, administrator
 from app.web.dependencies import TheService
 from app.web.links import absolute
@@ -34,7 +35,7 @@ def invite_lms(service: TheService, page: ThisPage) -> Response:
 @router.post("/keys")
 def rotate_keys(service: TheService, page: ThisPage) -> Response:
     try:
-        service.database.write_racing(keys.rotate)
+        service.database.write_retrying(keys.rotate)
     except Refusal as refusal:
         return _overview(service, page, refusal)
     return redirect("/admin/lms#keys")
@@ -66,7 +67,7 @@ def change_registration(
 
 def _save(service: Service, page: Page, details: Details, id: int | None = None) -> Response:
     try:
-        service.database.write_racing(
+        service.database.write_retrying(
             lambda session: registrations.save(session, service.settings, details, id)
         )
     except Refusal as refusal:
@@ -76,7 +77,7 @@ def _save(service: Service, page: Page, details: Details, id: int | None = None)
 
 def _form(page: Page, details: Details, refusal: Refusal | None = None) -> Response:
     site = absolute(page.request, "")
-    return page.render("admin/lms_registration.html", refusal, details=details, site=site)
+    return page.render("lti/registration.html", refusal, details=details, site=site)
 
 
 def _overview(
@@ -86,7 +87,7 @@ def _overview(
         published = keys.published(session)
         platforms, refused = registrations.listing(session), refusals.recent(session)
     return page.render(
-        "admin/lms.html",
+        "lti/registrations.html",
         refusal,
         invitation=invitation,
         site=absolute(page.request, ""),

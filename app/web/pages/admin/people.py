@@ -6,12 +6,12 @@ from fastapi import APIRouter, Depends, Form, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
-from app import personal_data
-from app.access import MAX_ID
 from app.accounts import directory, new_password, passwords, rights
-from app.errors import N_, Refusal
+from app.core.access import MAX_ID
+from app.core.errors import N_, Refusal
+from app.jobs import Service
 from app.models.base import now
-from app.service import Service
+from app.operations import personal_data
 from app.web.access import RowId, administrator
 from app.web.dependencies import TheService
 from app.web.links import absolute
@@ -37,18 +37,20 @@ def show_people(
     with service.database.read() as session:
         people = directory.listing(session, q, after, size + 1)
     next = people[size - 1].id if len(people) > size else None
-    return page.render("admin/people.html", people=people[:size], next=next, q=q, erased=erased)
+    return page.render("accounts/people.html", people=people[:size], next=next, q=q, erased=erased)
 
 
 @router.post("/admin/people")
 def issue_reset_link(service: TheService, page: ThisPage, username: Field = "") -> Response:
-    path = service.database.write_racing(lambda session: new_password.issue_link(session, username))
+    path = service.database.write_retrying(
+        lambda session: new_password.issue_link(session, username)
+    )
     return _link(page, username, path)
 
 
 @router.get("/admin/people/new")
 def show_new_account(page: ThisPage) -> Response:
-    return page.render("admin/new_account.html", username="", name="", rights={})
+    return page.render("accounts/new_account.html", username="", name="", rights={})
 
 
 @router.post("/admin/people/new")
@@ -67,7 +69,7 @@ async def add_account(
         )
     except Refusal as refusal:
         typed = {"username": username, "name": name, "rights": given}
-        return await run_in_threadpool(page.render, "admin/new_account.html", refusal, **typed)
+        return await run_in_threadpool(page.render, "accounts/new_account.html", refusal, **typed)
     return _link(page, username, path)
 
 
@@ -110,7 +112,7 @@ def erase(service: TheService, page: ThisPage, person_id: RowId, sure: Tick = Fa
     try:
         if not sure:
             raise Refusal(422, "not-confirmed", N_("Tick the box to confirm."))
-        service.database.write_racing(lambda session: personal_data.erase(session, person_id))
+        service.database.write_retrying(lambda session: personal_data.erase(session, person_id))
     except Refusal as refusal:
         return _person(service, page, person_id, refusal)
     return redirect("/admin/people?erased=1")
@@ -119,7 +121,7 @@ def erase(service: TheService, page: ThisPage, person_id: RowId, sure: Tick = Fa
 def _link(page: Page, username: str, path: str) -> Response:
     """Answers with the link itself, since only its digest is kept."""
     link, expiry = absolute(page.request, path), now() + new_password.LINK_LIFETIME
-    return page.render("admin/reset_link.html", username=username, link=link, expiry=expiry)
+    return page.render("accounts/reset_link.html", username=username, link=link, expiry=expiry)
 
 
 def _person(
@@ -132,5 +134,5 @@ def _person(
     with service.database.read() as session:
         person, seats = directory.get(session, person_id), directory.seats(session, person_id)
     return page.render(
-        "admin/person.html", refusal, person=person, seats=seats, roles=ROLES, saved=saved
+        "accounts/person.html", refusal, person=person, seats=seats, roles=ROLES, saved=saved
     )

@@ -24,5 +24,5 @@ def show_settings(service: TheService, page: ThisPage, saved: str = "") -> Respo
 def save_settings(
     service: TheService, is_open: Annotated[bool, Form(alias="sign_up")] = False
 ) -> Response:
-    service.database.write_racing(lambda session: sign_up.set_open(session, is_open))
+    service.database.write_retrying(lambda session: sign_up.set_open(session, is_open))
     return redirect("/admin?saved=settings")

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from app import status
+from app.operations import status
 from app.web.access import administrator
 from app.web.dependencies import TheService
 from app.web.health import can_grade
@@ -18,5 +18,5 @@ def show_status(service: TheService, page: ThisPage, request: Request) -> Respon
         backlog, faults = status.backlog(session), status.recent_faults(session, service.catalogue)
     working = can_grade(request, load.workers)
     return page.render(
-        "admin/status.html", load=load, working=working, backlog=backlog, faults=faults
+        "operations/status.html", load=load, working=working, backlog=backlog, faults=faults
     )

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Response
 from sqlalchemy import select
 
-from app import tokens
-from app.access import MAX_ID
-from app.errors import Refusal
+from app.accounts import tokens
+from app.accounts.scopes import ALL
+from app.core.access import MAX_ID
+from app.core.errors import Refusal
+from app.jobs import Service
 from app.models.courses import Course
-from app.scopes import ALL
-from app.service import Service
 from app.web.access import RowId, administrator
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
@@ -74,7 +74,7 @@ def _tokens(
         active = tokens.active(session)
         courses = session.execute(select(Course.id, Course.title).order_by(Course.id.desc())).all()
     return page.render(
-        "admin/tokens.html",
+        "accounts/tokens.html",
         refusal,
         tokens=[(token, tokens.has_expired(token)) for token in active],
         secret=secret,

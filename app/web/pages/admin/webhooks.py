@@ -5,12 +5,12 @@ from typing import Annotated, Any, get_args
 from fastapi import APIRouter, Form, Query, Response
 from sqlalchemy import select
 
-from app import tokens
-from app.access import MAX_ID, Actor
-from app.errors import Refusal
+from app.accounts import tokens
+from app.core.access import MAX_ID, Actor
+from app.core.errors import Refusal
+from app.jobs import Service
 from app.models.courses import Course
 from app.models.webhooks import DeliveryState, EventType
-from app.service import Service
 from app.web.access import Administrator, RowId
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
@@ -132,7 +132,7 @@ def _all(
     with service.database.read() as session:
         webhooks = session.scalars(endpoints.visible_to(session, actor)).all()
     return page.render(
-        "admin/webhooks.html", refusal, webhooks=webhooks, form=form, **_names(service)
+        "webhooks/list.html", refusal, webhooks=webhooks, form=form, **_names(service)
     )
 
 
@@ -150,7 +150,7 @@ def _one(
         webhook = endpoints.find(session, actor, id)
         entries = log.entries(session, webhook, state, before, PAGE_SIZE + 1)
     return page.render(
-        "admin/webhook.html",
+        "webhooks/one.html",
         refusal,
         webhook=webhook,
         state=state,

@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter, Response
 
-from app.access import InCourse
 from app.assignments import editing
-from app.catalogue import by_track
-from app.errors import Refusal
-from app.service import Service
+from app.catalogue.versions import by_track
+from app.core.access import InCourse
+from app.core.errors import Refusal
+from app.jobs import Service
 from app.web.access import AsInstructor, RowId
 from app.web.dependencies import TheService
 from app.web.pages.assignments import forms

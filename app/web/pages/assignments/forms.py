@@ -8,7 +8,7 @@ from starlette.datastructures import ImmutableMultiDict
 
 from app.assignments import clock
 from app.assignments.editing import Plan
-from app.errors import N_, Refusal
+from app.core.errors import N_, Refusal
 from app.models.assignments import Assignment, Task
 
 Model = TypeVar("Model", bound=BaseModel)

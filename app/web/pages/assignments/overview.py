@@ -10,15 +10,15 @@ from pydantic import Field
 from sqlalchemy import func
 from sqlalchemy.orm import Session
 
-from app.access import MAX_ID, InCourse
 from app.assignments import editing, extensions, overview, terms
+from app.core.access import MAX_ID, InCourse
+from app.core.errors import Refusal
+from app.core.search import fold
 from app.courses import members
-from app.errors import Refusal
+from app.jobs import Service
 from app.models.assignments import Assignment
 from app.models.base import now
 from app.models.courses import Member
-from app.search import fold
-from app.service import Service
 from app.web.access import AsAssistant, AsLearner, RowId
 from app.web.dependencies import TheService
 from app.web.pages.assignments import forms

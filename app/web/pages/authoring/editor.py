@@ -7,13 +7,13 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import FormData
 
-from app.access import InCourse
 from app.authoring import drafts, editing, folder, publishing
 from app.authoring.editing import Edit
 from app.authoring.leftovers import leftovers
-from app.errors import Refusal
+from app.core.access import InCourse
+from app.core.errors import Refusal
+from app.jobs import Service
 from app.models.authoring import Publication
-from app.service import Service
 from app.web.access import AsInstructor, RowId
 from app.web.dependencies import TheService
 from app.web.pages.authoring.exercises import PREFIX, address

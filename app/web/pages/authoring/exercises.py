@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response, UploadFile
 
-from app.access import InCourse
 from app.authoring import archives, drafts, publishing
-from app.errors import Refusal
-from app.service import Service
+from app.core.access import InCourse
+from app.core.errors import Refusal
+from app.jobs import Service
 from app.web.access import AsInstructor
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
@@ -40,7 +40,7 @@ def start_own_exercise(
 ) -> Response:
     languages = LANGUAGES if language == "both" else [language]
     try:
-        draft = service.database.write_racing(
+        draft = service.database.write_retrying(
             lambda session: drafts.start(session, inside.course.id, name, copy_of, languages)
         )
     except Refusal as refusal:
@@ -64,7 +64,7 @@ def upload_own_exercise(
         # Windows writes a folder's other letters in a code page that the zip does not name.
         wrapper = zipped.name if zipped.name.isascii() else ""
         chosen = name or wrapper or PureWindowsPath(archive.filename or "").stem
-        draft, kept = service.database.write_racing(
+        draft, kept = service.database.write_retrying(
             lambda s: drafts.upload(s, inside.course.id, chosen, zipped.files, overwrite)
         )
     except Refusal as refusal:

@@ -64,7 +64,7 @@ class DraftForm:
         shown = {key.partition(":")[2] for key in self._shown}
         return sorted({*self.files, fields.MANIFEST} - shown)
 
-    def homeless(self) -> list[str]:
+    def removed_fields(self) -> list[str]:
         """Fields that were typed in, and whose place someone else has removed."""
         return [key for key in self.edit.typed if key not in self._shown]
 

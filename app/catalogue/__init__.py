@@ -1,0 +1,1 @@
+"""The exercises on offer. Every version stays stored, so old reports keep their words."""

@@ -1,0 +1,46 @@
+"""Stores the versions of exercises, and says which are current."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from app.models.exercises import ExerciseEntry, ExerciseVersion
+from grader.exercise import Exercise
+from grader.markup import FIGURE
+
+
+def offer(session: Session, exercises: Iterable[Exercise]) -> None:
+    """Makes these the bundled exercises, and withdraws every other bundled one."""
+    bundled = select(ExerciseEntry.id).filter_by(course_id=None)
+    withdraw = update(ExerciseVersion).where(ExerciseVersion.exercise_id.in_(bundled))
+    session.execute(withdraw.values(is_current=False))
+    for exercise in exercises:
+        make_current(session, exercise)
+
+
+def make_current(
+    session: Session, exercise: Exercise, course_id: int | None = None
+) -> ExerciseVersion:
+    """Stores this version if it is new. One with null `figures` needs `drawing.draw_pages`."""
+    entry = session.scalar(select(ExerciseEntry).filter_by(slug=exercise.slug, course_id=course_id))
+    if entry is None:
+        entry = ExerciseEntry(slug=exercise.slug, course_id=course_id)
+        session.add(entry)
+        session.flush()
+    session.execute(
+        update(ExerciseVersion).filter_by(exercise_id=entry.id).values(is_current=False)
+    )
+    identity = {"exercise_id": entry.id, "digest": exercise.version}
+    version = session.scalar(select(ExerciseVersion).filter_by(**identity))
+    if version is None:
+        figures: list[object] | None = None if _names_a_figure(exercise) else []
+        version = ExerciseVersion(**identity, files=exercise.files, figures=figures)
+    version.is_current = True
+    session.add(version)
+    session.flush()
+    return version
+
+
+def _names_a_figure(exercise: Exercise) -> bool:
+    return any(FIGURE.search(page) for _, text in exercise.texts() for page in text.values())

@@ -1,0 +1,4 @@
+"""What every feature stands on: settings, the database, errors, rights and plain helpers.
+
+It knows no feature.
+"""

@@ -1,0 +1,1 @@
+"""The grade that counts for each learner and task, and the feed of its changes."""

@@ -1,0 +1,61 @@
+"""Decides the grade that counts, for every screen, file and LMS."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from app.models.assignments import Assignment, Extension, Task
+
+DECIMALS = 2
+
+
+class Attempt(NamedTuple):
+    id: str
+    score: float
+    received_at: datetime
+
+
+class Counted(NamedTuple):
+    points: float | None
+    submission_id: str | None
+    attempts: int
+    days_late: int
+    is_overridden: bool
+
+
+def due_for(assignment: Assignment, extension: Extension | None) -> datetime | None:
+    """An extension never shortens the time, even if the assignment's date later moves past it."""
+    if assignment.due_at and extension and extension.due_at:
+        return max(assignment.due_at, extension.due_at)
+    return assignment.due_at
+
+
+def days_late(due_at: datetime | None, received_at: datetime) -> int:
+    return max(math.ceil((received_at - due_at) / timedelta(days=1)), 0) if due_at else 0
+
+
+def counted(
+    task: Task, attempts: Sequence[Attempt], extension: Extension | None, override: float | None
+) -> Counted:
+    """`attempts` are oldest first, and leave out those that we failed to grade."""
+    assignment = task.assignment
+    due_at = due_for(assignment, extension)
+    candidates = []
+    for attempt in attempts:
+        late = days_late(due_at, attempt.received_at)
+        if late <= assignment.late_days:
+            points = _share(task.points, attempt.score * max(1 - late * assignment.late_penalty, 0))
+            candidates.append(Counted(points, attempt.id, len(attempts), late, False))
+    if not candidates:
+        result = Counted(None, None, len(attempts), 0, False)
+    elif assignment.counts == "last":
+        result = candidates[-1]
+    else:
+        result = max(candidates, key=lambda candidate: candidate.points or 0)
+    return result if override is None else result._replace(points=override, is_overridden=True)
+
+
+def _share(points: float, share: float) -> float:
+    """Rounding never changes full marks, nor goes past them."""
+    return points if share == 1 else min(round(points * share, DECIMALS), points)

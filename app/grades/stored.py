@@ -1,0 +1,94 @@
+"""Keeps the stored grades equal to what `counting` makes of the attempts."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from sqlalchemy import Integer, bindparam, select
+from sqlalchemy.orm import Session, joinedload
+
+from app.grades import feed
+from app.grades.counting import Attempt, Counted, counted
+from app.jobs import Dispatcher
+from app.lti_services import scores
+from app.models.assignments import Extension, Task
+from app.models.base import now
+from app.models.grades import Grade, Override
+from app.models.people import lock_person
+from app.models.submissions import Submission
+from app.webhooks import events
+
+
+class Basis(NamedTuple):
+    """What a task's grades rest on, by person."""
+
+    attempts: defaultdict[int, list[Attempt]]
+    extensions: dict[int, Extension]
+    overrides: dict[int, float | None]
+
+    def counted(self, task: Task, person_id: int) -> Counted:
+        extension, override = self.extensions.get(person_id), self.overrides.get(person_id)
+        return counted(task, self.attempts[person_id], extension, override)
+
+
+class _Queries:
+    """For a whole task, or for one person. Every verdict runs them, so they are built once."""
+
+    def __init__(self, whole: bool) -> None:
+        task_id = bindparam("task_id", type_=Integer)
+        theirs = {} if whole else {"person_id": bindparam("person_id", type_=Integer)}
+        # Refreshes take turns: a whole task's locks the task, and a person's shares that lock.
+        task = select(Task).options(joinedload(Task.assignment, innerjoin=True))
+        self.task = task.filter_by(id=task_id).with_for_update(
+            read=not whole, key_share=whole, of=Task
+        )
+        # Only a graded one has a status. Asking for its state too would mislead SQLite's planner.
+        self.attempts = (
+            select(Submission.person_id, Submission.id, Submission.score, Submission.created_at)
+            .filter_by(task_id=task_id, **theirs)
+            .where(Submission.status != "internal")
+            .order_by(Submission.created_at, Submission.id)
+        )
+        self.extensions = select(Extension).filter_by(assignment_id=bindparam("of"), **theirs)
+        self.overrides = select(Override).filter_by(task_id=task_id, **theirs).order_by(Override.id)
+        self.grades = select(Grade).filter_by(task_id=task_id, **theirs)
+
+
+_QUERIES = {whole: _Queries(whole) for whole in (True, False)}
+
+
+def basis_of(session: Session, task: Task, person_id: int | None = None) -> Basis:
+    queries = _QUERIES[person_id is None]
+    values = {"task_id": task.id, "of": task.assignment_id, "person_id": person_id}
+    attempts = defaultdict(list)
+    for person, id, score, received_at in session.execute(queries.attempts, values):
+        attempts[person].append(Attempt(id, score or 0, received_at))
+    extensions = {row.person_id: row for row in session.scalars(queries.extensions, values)}
+    overrides = {row.person_id: row.points for row in session.scalars(queries.overrides, values)}
+    return Basis(attempts, extensions, overrides)
+
+
+def refresh_grades(
+    session: Session, dispatcher: Dispatcher, task_id: int, person_id: int | None = None
+) -> None:
+    """Call it in the transaction that changes anything that a task's grades rest on."""
+    queries, values = _QUERIES[person_id is None], {"task_id": task_id, "person_id": person_id}
+    task = session.scalars(queries.task, values).one()
+    if person_id is not None:
+        lock_person(session, person_id)
+    found = basis_of(session, task, person_id)
+    grades = {grade.person_id: grade for grade in session.scalars(queries.grades, values)}
+
+    changed = []
+    for person in {*found.attempts, *found.overrides, *grades}:
+        result = found.counted(task, person)
+        grade = grades.get(person) or Grade(task_id=task_id, person_id=person, changed_at=now())
+        if grade.points != result.points:
+            grade.changed_at = now()
+            changed.append(grade)
+        for name, value in result._asdict().items():
+            setattr(grade, name, value)
+        session.add(grade)
+        feed.note(session, task.assignment.course_id, grade)
+        grades[person] = grade
+    events.grades_changed(session, dispatcher, task, changed)
+    scores.queue(session, dispatcher, task, grades.values())

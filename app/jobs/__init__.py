@@ -1,0 +1,88 @@
+"""Work that outlives a request. Rows are the truth; a job is only a nudge to look at one.
+
+So a job must be safe to repeat, in two processes at once too, and must say how to find the rows
+that still need it. Any dispatcher can then run it. `app.service` lists them all.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from sqlalchemy.orm import Session
+
+from app.catalogue.versions import Catalogue
+from app.core.database import Database
+from app.core.settings import Settings
+from app.jobs.shares import Lane, Owner
+from grader.grading import Grader
+
+
+@dataclass(frozen=True)
+class Load:
+    waiting: dict[Lane, int]
+    running: dict[Lane, int]
+    workers: int
+
+
+class Dispatcher(Protocol):
+    def enqueue(self, session: Session, job: "Job", key: str | int) -> None:
+        """Runs `job` on `key` soon after `session` commits."""
+
+    async def wait(
+        self, job: "Job", key: str | int, done: Callable[[Session], object], seconds: float
+    ) -> None:
+        """Returns once `done` is true or time is up. It is asked at once, and after each run."""
+
+    def load(self) -> Load:
+        """The jobs that are due, and the processes that can run them."""
+
+    def close(self) -> None:
+        """Finishes the work under way. The rest stays pending, and its waiters return."""
+
+
+@dataclass(frozen=True)
+class Service:
+    """What a request has to work with."""
+
+    database: Database
+    catalogue: Catalogue
+    dispatcher: Dispatcher
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Context(Service):
+    """What a job has. Only jobs may run code, so that no request can hold a slot."""
+
+    grader: Grader
+
+
+Work = Callable[[Context, str], float | None]
+"""Gives None when it has finished, or else the seconds until it should run again."""
+Pending = Callable[[Session], Iterable[str | int]]
+FindOwner = Callable[[Session, str], Owner]
+"""Asked at each enqueuing. `Session.get` costs no query while the caller holds the row."""
+
+
+def nobody(session: Session, key: str) -> Owner:
+    return None
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    """PostgreSQL keeps it in each queued row, so it must outlast upgrades."""
+    lane: Lane
+    work: Work
+    pending: Pending
+    owner: FindOwner = nobody
+
+    def topic(self, key: str | int) -> str:
+        return f"{self.name}:{key}"
+
+
+def job(
+    name: str, lane: Lane, pending: Pending, owner: FindOwner = nobody
+) -> Callable[[Work], Job]:
+    """Makes a function a job. If it raises, it is tried again."""
+    return lambda work: Job(name, lane, work, pending, owner)

@@ -1,0 +1,149 @@
+"""Hands jobs to any worker through PostgreSQL, and hears when they have run."""
+
+import json
+import logging
+import threading
+from collections.abc import Callable
+
+import psycopg
+from psycopg.conninfo import make_conninfo
+from sqlalchemy import text
+from sqlalchemy.orm import Session
+
+from app.core.database import Database
+from app.jobs import Job, Load
+from app.jobs.shares import LANES
+from app.jobs.turns import Turn
+from app.jobs.waiting import Waiters
+
+CHANNEL = "ndkata_jobs"
+STALLED_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+def conninfo(database: Database) -> str:
+    """What the engine itself connects with. libpq would misread some passwords in its URL."""
+    _, options = database.engine.dialect.create_connect_args(database.engine.url)
+    options = {name: value for name, value in options.items() if name != "context"}
+    return make_conninfo(**{"connect_timeout": 5, **options})
+
+
+class SharedDispatcher:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._waiters = Waiters(database)
+        self._closed = threading.Event()
+        threading.Thread(target=self._listen, name="listener", daemon=True).start()
+
+    def enqueue(self, session: Session, job: Job, key: str | int) -> None:
+        _add(session, Turn(job, str(key), job.owner(session, str(key))))
+
+    def ran(self, id: int, turn: Turn, following: Turn | None) -> None:
+        """Ends a taken job, wakes its waiters in every process, and queues its next turn."""
+        with self._database.write() as session:
+            session.execute(_END, {"id": id, "topic": turn.topic})
+            if following:
+                when = {"topic": turn.topic, "seconds": following.after_seconds}
+                if not session.execute(_BRING_FORWARD, when).first():
+                    _add(session, following)
+
+    async def wait(
+        self, job: Job, key: str | int, done: Callable[[Session], object], seconds: float
+    ) -> None:
+        await self._waiters.wait(job.topic(key), done, seconds)
+
+    def load(self) -> Load:
+        with self._database.read() as session:
+            counts = {(lane, status): n for lane, status, n in session.execute(_COUNTS)}
+            beating = session.execute(_BEATING, {"seconds": STALLED_SECONDS}).scalar_one()
+        return Load(
+            waiting={lane: counts.get((lane, "todo"), 0) for lane in LANES},
+            running={lane: counts.get((lane, "doing"), 0) for lane in LANES},
+            workers=beating,
+        )
+
+    def close(self) -> None:
+        self._closed.set()
+        self._waiters.close()
+
+    def _listen(self) -> None:
+        while not self._closed.is_set():
+            try:
+                with psycopg.connect(conninfo(self._database), autocommit=True) as connection:
+                    connection.execute(f"LISTEN {CHANNEL}")
+                    self._waiters.wake()  # For whatever ran while nobody listened.
+                    while not self._closed.is_set():
+                        for notice in connection.notifies(timeout=1):
+                            self._waiters.wake(notice.payload)
+            except psycopg.OperationalError as error:
+                log.warning("Not hearing from the workers: %s", error)
+                self._closed.wait(1)
+
+
+def _add(session: Session, turn: Turn) -> None:
+    job = turn.job
+    arguments = {"name": job.name, "key": turn.key, "owner": turn.owner, "failures": turn.failures}
+    row = {
+        "lane": job.lane,
+        # Locks slow the queue down, and live jobs are many and never share a key.
+        "lock": None if job.lane == "live" else turn.topic,
+        "arguments": json.dumps(arguments),
+        "seconds": turn.after_seconds,
+    }
+    session.connection().execute(_ADD, row)
+
+
+# `scheduled_at` is a job's place in line, so it is read from one clock: the database's.
+_ADD = text("""
+    INSERT INTO procrastinate_jobs (queue_name, task_name, lock, args, scheduled_at)
+    VALUES (:lane, 'ndkata', :lock, CAST(:arguments AS jsonb),
+            clock_timestamp() + make_interval(secs => :seconds))
+""")
+# The next job for a worker, chosen as `app.jobs.shares` describes.
+# Rows that an earlier version queued may have no time and no owner.
+TAKE = """
+    WITH chosen AS (
+        SELECT head.* FROM unnest(%(lanes)s::text[]) WITH ORDINALITY AS lanes (lane, preference),
+        LATERAL (
+            SELECT id, lane, args->>'name' AS name, args->>'key' AS key, args->>'owner' AS owner,
+                coalesce((args->>'failures')::int, 0) AS failures
+            FROM procrastinate_jobs
+            WHERE status = 'todo' AND queue_name = lane
+                AND coalesce(scheduled_at, '-infinity') <= now()
+                AND coalesce(args->>'owner', '') <> ALL (%(sated)s::text[])
+                AND coalesce(lock, '') <> ALL (ARRAY(
+                    SELECT lock FROM procrastinate_jobs WHERE status = 'doing' AND lock IS NOT NULL
+                ))
+            ORDER BY coalesce(scheduled_at, '-infinity'), id
+            LIMIT 1 FOR UPDATE SKIP LOCKED
+        ) AS head
+        ORDER BY preference LIMIT 1
+    ), sent_to_the_back AS (
+        UPDATE procrastinate_jobs SET scheduled_at = now() WHERE id = ANY (ARRAY(
+            SELECT job.id FROM procrastinate_jobs AS job, chosen
+            WHERE status = 'todo' AND args->>'owner' = owner AND queue_name = lane
+                AND job.id <> chosen.id AND scheduled_at < now()
+            FOR UPDATE OF job SKIP LOCKED
+        ))
+    )
+    UPDATE procrastinate_jobs AS job SET status = 'doing', worker_id = %(worker_id)s
+    FROM chosen WHERE job.id = chosen.id RETURNING chosen.*
+"""
+_END = text(f"""
+    WITH ended AS (DELETE FROM procrastinate_jobs WHERE id = :id)
+    SELECT pg_notify('{CHANNEL}', :topic)
+""")
+_BRING_FORWARD = text("""
+    UPDATE procrastinate_jobs
+    SET scheduled_at = least(coalesce(scheduled_at, now()), now() + make_interval(secs => :seconds))
+    WHERE lock = :topic AND status = 'todo' RETURNING id
+""")
+_COUNTS = text("""
+    SELECT queue_name, status::text, count(*) FROM procrastinate_jobs
+    WHERE coalesce(scheduled_at, now()) <= now() GROUP BY 1, 2
+""")
+_BEATING = text("""
+    SELECT count(*) FROM procrastinate_workers
+    WHERE last_heartbeat > now() - make_interval(secs => :seconds)
+""")

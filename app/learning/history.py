@@ -1,0 +1,65 @@
+"""A learner's attempts at one exercise, each with what changed since the one before."""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import Literal, NamedTuple
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from app.catalogue.versions import Catalogue
+from app.models.submissions import Submission
+from app.submissions import finding, reports
+from grader.text import Text
+
+PAGE_SIZE = 10
+MAX_COMPARED_LINES = 400
+"""Comparing takes more than quadratic time."""
+
+
+class Line(NamedTuple):
+    change: Literal["kept", "added", "removed", "gap"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Attempt:
+    number: int
+    submission: Submission
+    mistakes: list[Text]
+    changes: list[Line] | None
+    """None for the first attempt, and for code too long to compare."""
+
+
+def attempts(
+    session: Session, catalogue: Catalogue, person_id: int, slug: str, before: int | None = None
+) -> list[Attempt]:
+    """A page of them, newest first, from those numbered below `before`."""
+    theirs = finding.attempts_at(person_id, slug)
+    count = session.execute(select(func.count()).select_from(theirs.subquery())).scalar_one()
+    newest = min(count, before - 1) if before else count
+    rows = session.scalars(theirs.offset(count - newest).limit(PAGE_SIZE + 1)).all()
+    page: list[Attempt] = []
+    for row, earlier in zip_longest(rows[:PAGE_SIZE], rows[1:]):
+        known = reports.version_for(session, catalogue, row).exercise.mistakes
+        mistakes = [known[found.id].title for found in row.verdict.mistakes] if row.verdict else []
+        changes = compare(earlier.code, row.code) if earlier else None
+        page.append(Attempt(newest - len(page), row, mistakes, changes))
+    return page
+
+
+def compare(earlier: str, later: str) -> list[Line] | None:
+    old, new = earlier.rstrip().split("\n"), later.rstrip().split("\n")
+    if max(len(old), len(new)) > MAX_COMPARED_LINES:
+        return None
+    lines: list[Line] = []
+    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(2):
+        if lines:
+            lines.append(Line("gap", ""))
+        for kind, old_start, old_end, new_start, new_end in group:
+            if kind != "equal":
+                lines += [Line("removed", text) for text in old[old_start:old_end]]
+            for text in new[new_start:new_end]:
+                lines.append(Line("kept" if kind == "equal" else "added", text))
+    return lines

@@ -1,0 +1,1 @@
+"""What an operator needs: health, metrics, backups and people's data."""

@@ -1,0 +1,99 @@
+"""The one way in for a submission, from a page, the API or an LMS."""
+
+import math
+import secrets
+from datetime import datetime, timedelta
+
+from sqlalchemy import bindparam, func, select
+from sqlalchemy.orm import Session
+
+from app.assignments import terms
+from app.catalogue.versions import Version
+from app.core.credentials import digest
+from app.core.errors import N_, Refusal
+from app.jobs import Dispatcher
+from app.models.base import now
+from app.models.people import lock_person
+from app.models.submissions import COUNTS, Submission
+from app.submissions.finding import UNFINISHED
+from app.submissions.grading import grade
+from app.submissions.source import checked_source
+
+MAX_UNFINISHED = 3
+MAX_A_MINUTE = 30
+
+
+_THEIRS = Submission.person_id == bindparam("person_id")
+_LIMITS = select(
+    select(func.count()).where(_THEIRS, UNFINISHED).scalar_subquery(),
+    select(Submission.created_at)
+    .where(_THEIRS, Submission.created_at > bindparam("since"), COUNTS)
+    .order_by(Submission.created_at.desc())
+    .offset(bindparam("allowed"))
+    .limit(1)
+    .scalar_subquery(),
+)
+
+
+def accept(
+    session: Session,
+    dispatcher: Dispatcher,
+    person_id: int,
+    version: Version,
+    code: str,
+    *,
+    received_at: datetime,
+    task_id: int | None = None,
+    key: str = "",
+) -> str:
+    """Adds a submission, whose grading starts when `session` commits. Gives its id.
+
+    It counts for the learner's open task, if any; `task_id` chooses among several. The same code
+    under the same `key` is one submission, however often it is sent. Raises Refusal.
+    """
+    code = checked_source(code)
+    identity = (person_id, version.id, task_id, key, code)
+    id = digest(repr(identity))[:32] if key else secrets.token_hex(16)
+    # One person's submissions take turns here, or several could pass the limits together.
+    lock_person(session, person_id)
+    if key and session.get(Submission, id) is not None:
+        # A repeat counts against no limit, so a job for each would let one person flood the queue.
+        return id
+    task_id = terms.admit(session, person_id, version.exercise.slug, received_at, task_id)
+    _check_limits(session, person_id)
+    submission = Submission(
+        id=id,
+        person_id=person_id,
+        version_id=version.id,
+        task_id=task_id,
+        code=code,
+        created_at=received_at,
+    )
+    session.add(submission)
+    session.flush()
+    dispatcher.enqueue(session, grade, id)
+    return id
+
+
+def _check_limits(session: Session, person_id: int) -> None:
+    minute_ago = now() - timedelta(minutes=1)
+    values = {"person_id": person_id, "since": minute_ago, "allowed": MAX_A_MINUTE - 1}
+    unfinished, next_to_lapse = session.execute(_LIMITS, values).one()
+    if unfinished >= MAX_UNFINISHED:
+        raise Refusal(
+            429,
+            "too-many-unfinished",
+            N_("At most %(limit)s submissions can wait for a verdict at once. Try again shortly."),
+            headers={"Retry-After": "1"},
+            limit=MAX_UNFINISHED,
+        )
+    if next_to_lapse:
+        seconds = math.ceil((next_to_lapse - minute_ago).total_seconds())
+        raise Refusal(
+            429,
+            "too-many-submissions",
+            N_("The limit is %(limit)s submissions a minute. Try again in %(seconds)s s."),
+            headers={"Retry-After": str(seconds)},
+            limit=MAX_A_MINUTE,
+            seconds=seconds,
+        )

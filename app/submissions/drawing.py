@@ -1,0 +1,62 @@
+"""Draws figures in the sandbox and stores them, so that showing one needs only the database."""
+
+import logging
+from collections.abc import Iterable
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from app.jobs import Context, job
+from app.models.exercises import ExerciseVersion
+from app.models.submissions import Submission
+from app.submissions.finding import submitter
+from grader.exercise import ExerciseError
+
+log = logging.getLogger(__name__)
+
+
+def undrawn_reports(session: Session) -> Iterable[str]:
+    query = select(Submission.id).where(Submission.figures_pending)
+    return session.scalars(query.order_by(Submission.created_at))
+
+
+@job("draw_report", "drawing", pending=undrawn_reports, owner=submitter)
+def draw_report(context: Context, id: str) -> float | None:
+    """Completes a verdict whose figures are pending."""
+    pending = select(Submission).where(Submission.id == id, Submission.figures_pending)
+    with context.database.read() as session:
+        submission = session.scalar(pending)
+        if submission is None or submission.verdict is None:
+            return None
+        exercise = context.catalogue.version(session, submission.version_id).exercise
+    drawn = context.grader.draw(exercise, submission.code, submission.verdict)
+    with context.database.write() as session:
+        # Read again, since a regrade may have replaced the verdict meanwhile.
+        current = session.scalar(pending.with_for_update(key_share=True))
+        if current and current.verdict:
+            change = {"figures": drawn.figures, "figures_pending": False}
+            current.verdict = current.verdict.model_copy(update=change)
+            current.figures_pending = False
+    return None
+
+
+def undrawn_pages(session: Session) -> Iterable[int]:
+    query = select(ExerciseVersion.id).where(ExerciseVersion.figures.is_(None))
+    return session.scalars(query.where(ExerciseVersion.is_current))
+
+
+# One owner for all, since a first start asks for many, and publishing must get in between.
+@job("draw_pages", "spare", pending=undrawn_pages, owner=lambda session, version_id: "pages")
+def draw_pages(context: Context, version_id: str) -> float | None:
+    """Stores the figures that a version's pages name."""
+    with context.database.read() as session:
+        exercise = context.catalogue.version(session, int(version_id)).exercise
+    try:
+        figures = [each.model_dump(mode="json") for each in context.grader.page_figures(exercise)]
+    except ExerciseError as error:
+        log.error("The figures of %s cannot be drawn: %s", exercise.slug, error)
+        figures = []
+    with context.database.write() as session:
+        change = update(ExerciseVersion).filter_by(id=int(version_id))
+        session.execute(change.values(figures=figures))
+    return None

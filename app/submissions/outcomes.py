@@ -1,0 +1,36 @@
+"""Waits for what becomes of a submission."""
+
+import time
+
+from sqlalchemy import ColumnElement
+from sqlalchemy.orm import Session
+
+from app.catalogue.versions import Version
+from app.jobs import Service
+from app.models.submissions import Submission
+from app.submissions import finding, reports
+from app.submissions.drawing import draw_report
+from app.submissions.grading import grade
+
+
+async def outcome_of(
+    service: Service,
+    id: str,
+    owner: ColumnElement[bool],
+    wait_seconds: float,
+    with_figures: bool = False,
+) -> tuple[Submission, Version]:
+    """A submission of `owner`'s as soon as it is graded, or as it is after `wait_seconds`."""
+    deadline = time.monotonic() + wait_seconds
+    found: list[tuple[Submission, Version]] = []
+
+    def load(session: Session) -> Submission:
+        submission = finding.find(session, id, owner)
+        found.append((submission, reports.version_for(session, service.catalogue, submission)))
+        return submission
+
+    await service.dispatcher.wait(grade, id, lambda session: load(session).verdict, wait_seconds)
+    if with_figures:
+        left = deadline - time.monotonic()
+        await service.dispatcher.wait(draw_report, id, lambda s: not load(s).figures_pending, left)
+    return found[-1]

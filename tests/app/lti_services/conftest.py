@@ -1,0 +1,1 @@
+from tests.app.lti.conftest import canvas, lms, moodle  # noqa: F401

@@ -1,0 +1,248 @@
+"""Every route, as every role. The rules are read from the routes, so a new one is covered."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cache
+from typing import get_args
+
+import pytest
+from fastapi import APIRouter, Depends
+from fastapi.routing import iter_route_contexts
+
+from app.accounts import scopes, sign_ins, tokens
+from app.core.access import Standing
+from app.models.base import now
+from app.models.courses import Course, Member
+from app.models.people import Person
+from app.web import access
+from app.web.api.scoping import scope_of
+from app.web.application import create_application
+from app.web.pages.page import SIGN_IN_COOKIE
+from tests.app.course_rows import BODY, JSON_ONLY, WORDING, rows_of
+from tests.app.sites import Client, new_account, serving
+
+NOT_HANDLERS = {"/openapi.json", "/static/{path}"}
+READS_NO_ROW = {"/courses/{course_id}/exercises/{slug}/preview"}
+STANDINGS = get_args(Standing)
+ROLES = ("visitor", "outsider", "former instructor", "other staff", *STANDINGS)
+RULES = {  # The strictest first.
+    access.administrator: "administrator",
+    access.author: "signed in",
+    access.identified: "signed in",
+    access.public: "public",
+}
+REFUSALS = {
+    *("bad-token", "expired-token", "missing-scope"),
+    *("signed-out", "not-administrator", "no-such-course", "not-your-role"),
+}
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    rule: str | None
+    scope: str | None = field(default=None, compare=False)
+
+    @property
+    def is_api(self):
+        return self.path.startswith("/api/")
+
+    @property
+    def parameters(self):
+        return re.findall(r"{([\w/]+)}", self.template)
+
+    @property
+    def template(self):
+        return re.sub(r"(\w+)/{id}", r"\1/{\1/id}", self.path)
+
+    def __str__(self):
+        return f"{self.method} {self.path}"
+
+
+def calls_of(dependant):
+    for each in dependant.dependencies if dependant else ():
+        yield each.call
+        yield from calls_of(each)
+
+
+def rule_of(route):
+    calls = list(calls_of(getattr(route, "dependant", None)))
+    least = [call.least for call in calls if isinstance(call, access.AtLeast)]
+    if least and access.administrator not in calls:
+        return "course " + max(least, key=STANDINGS.index)
+    return next((name for call, name in RULES.items() if call in calls), None)
+
+
+def declared_scope(route):
+    return (getattr(route, "openapi_extra", None) or {}).get("x-scope")
+
+
+def routes_of(application):
+    while not hasattr(application, "routes"):
+        application = application._app
+    return [
+        Route(method, route.path_format, rule_of(route), declared_scope(route))
+        for route in iter_route_contexts(application.routes)
+        if route.path_format not in NOT_HANDLERS
+        for method in sorted(route.methods)
+    ]
+
+
+ROUTES = routes_of(create_application(None))
+WITH_ROWS = [
+    route
+    for route in ROUTES
+    if re.search("{course_id}.*{", route.path) and route.path not in READS_NO_ROW
+]
+
+
+def refusal_due(route, role):
+    """A token opens the API and no page; a cookie opens pages and never the API."""
+    if route.is_api:
+        return None if role == "token" else "bad-token"
+    if route.rule == "public" or role == "administrator":
+        return None
+    if role in ("visitor", "token"):
+        return "signed-out"
+    if route.rule == "administrator":
+        return "not-administrator"
+    if route.rule == "signed in":
+        return None
+    if role not in STANDINGS:
+        return "no-such-course"
+    is_enough = STANDINGS.index(role) >= STANDINGS.index(route.rule.removeprefix("course "))
+    return None if is_enough else "not-your-role"
+
+
+@pytest.fixture(scope="module")
+def site(grader, tmp_path_factory):
+    """Its own, since the administrator presses every button."""
+    with serving(tmp_path_factory.mktemp("data"), grader) as site:
+        yield site
+
+
+@dataclass
+class Cast:
+    ours: dict
+    theirs: dict
+    headers: dict
+
+
+@pytest.fixture
+def cast(site):
+    """Two new courses, their rows' ids, and the headers that each role sends."""
+    with site.service.database.write() as session:
+        ours, theirs = Course(title="Ours"), Course(title="Theirs")
+        people = {role: Person(name=role) for role in ROLES[1:]}
+        session.add_all([ours, theirs, *people.values()])
+        session.flush()
+        headers = {"visitor": {}}
+        for role, person in people.items():
+            account = new_account(f"person-{person.id}", is_administrator=role == "administrator")
+            account.person = person
+            session.add(account)
+            headers[role] = {"Cookie": f"{SIGN_IN_COOKIE}={sign_ins.start(session, person.id)}"}
+        headers["token"] = {"Authorization": f"Bearer {tokens.create(session, 'test')}"}
+        for course, role, details in [
+            *((ours, role, {"role": role}) for role in STANDINGS[:-1]),
+            (ours, "former instructor", {"role": "instructor", "is_active": False}),
+            (theirs, "other staff", {"role": "instructor"}),
+        ]:
+            session.add(Member(course_id=course.id, person_id=people[role].id, **details))
+        return Cast(rows_of(session, ours), rows_of(session, theirs), headers)
+
+
+@cache
+def description_at(url):
+    with Client(url) as client:
+        return client.get("/openapi.json").json()
+
+
+def json_for(site, route):
+    """Only the fields that the route has, since it refuses others."""
+    description = description_at(site.url)
+    operation = description["paths"].get(route.path, {}).get(route.method.lower(), {})
+    names = re.findall(r"schemas/(\w+)", str(operation.get("requestBody")))
+    fields = description["components"]["schemas"][names[-1]]["properties"] if names else ()
+    known = BODY | JSON_ONLY | (WORDING if "mistake_id" in route.parameters else {})
+    return {name: value for name, value in known.items() if name in fields}
+
+
+def ask(site, route, ids, headers):
+    """The status, and the problem's code if there is one."""
+    body = {"json": json_for(site, route)} if route.is_api else {"data": BODY}
+    body = {} if route.method in ("GET", "HEAD") else body
+    path = route.template.format_map({name: ids.get(name, 1) for name in route.parameters})
+    with Client(site.url) as client:
+        answer = client.request(route.method, path, headers=headers, **body)
+    is_problem = answer.content and "problem+json" in answer.headers.get("Content-Type", "")
+    return answer.status_code, answer.json()["code"] if is_problem else None
+
+
+def test_every_route_declares_a_rule_and_a_courses_routes_ask_for_a_role_in_it():
+    assert [str(route) for route in ROUTES if route.rule is None] == []
+    in_courses = [route for route in ROUTES if "course_id" in route.parameters]
+    assert [str(route) for route in in_courses if route.rule in ("public", "signed in")] == []
+
+
+def test_a_route_with_no_rule_is_noticed():
+    router = APIRouter()
+    router.get("/forgotten")(lambda: None)
+    assert routes_of(router) == [Route("GET", "/forgotten", None)]
+
+
+@pytest.mark.parametrize("route", [route for route in ROUTES if route.rule], ids=str)
+def test_each_role_gets_what_the_routes_rule_says(site, cast, route):
+    due = {role: refusal_due(route, role) for role in (*ROLES, "token")}
+    got = {}
+    for role in due:
+        status, code = ask(site, route, cast.ours, cast.headers[role])
+        assert status < 500, role
+        got[role] = code if code in REFUSALS else None
+    assert got == due
+
+
+def test_a_route_needs_the_admin_scope_unless_it_is_filed_under_another():
+    router = APIRouter()
+    router.get("/untagged")(lambda: None)
+    router.get("/new", tags=["new"])(lambda: None)
+    router.get("/ruled", tags=["courses"], dependencies=[Depends(access.administrator)])(lambda: 1)
+    router.api_route("/mixed", methods=["GET", "POST"], tags=["courses"])(lambda: None)
+    assert list(map(scope_of, router.routes)) == ["admin"] * 3 + ["courses:write"]
+
+
+@pytest.mark.parametrize("route", [route for route in ROUTES if route.is_api], ids=str)
+def test_narrow_tied_and_expired_tokens_get_what_the_routes_scope_says(site, cast, route):
+    assert route.scope in scopes.ALL
+    assert route.method in ("GET", "HEAD") or not route.scope.endswith(":read")
+    assert route.rule != "administrator" or route.scope == "admin"
+    opening = {route.scope, route.scope.replace(":read", ":write")}
+    tied = "missing-scope" if route.scope == "admin" else None
+    outside = tied or ("no-such-course" if "course_id" in route.parameters else None)
+    cases = {
+        "expired": ({}, "expired-token"),
+        "every other scope": ({"scopes": set(scopes.TEACHING) - opening}, "missing-scope"),
+        "tied to another course": ({"course_id": cast.theirs["course_id"]}, outside),
+        "tied to this course": ({"course_id": cast.ours["course_id"]}, tied),
+        "its scope alone": ({"scopes": [route.scope]}, None),
+    }
+    for name, (terms, due) in cases.items():
+        with site.service.database.write() as session:
+            secret = tokens.create(session, name, **terms)
+            if name == "expired":
+                tokens.find(session, secret).expires_at = now() - timedelta(seconds=1)
+        status, code = ask(site, route, cast.ours, {"Authorization": f"Bearer {secret}"})
+        assert status < 500, name
+        assert (code if code in REFUSALS else None) == due, name
+
+
+@pytest.mark.parametrize("route", WITH_ROWS, ids=str)
+def test_another_courses_rows_are_not_found_under_ones_own(site, cast, route):
+    assert set(route.parameters) <= cast.ours.keys(), "add this kind of row to course_rows.py"
+    headers = cast.headers["token" if route.is_api else "instructor"]
+    for name in set(route.parameters) - {"course_id"}:
+        status, _ = ask(site, route, cast.ours | {name: cast.theirs[name]}, headers)
+        assert status == 404, name
+    assert ask(site, route, cast.ours, headers)[0] != 404, "its own row must be found"
