@@ -186,6 +186,6 @@ def test_a_submission_can_neither_open_nor_import_the_installed_exercise(install
     assert installed.run("python", "-c", snoop).split() == ["succeeded", "succeeded"]
 
     report = installed.grade(snoop + GLOBAL_MAX, status=1)
-    opened, imported = report["output"].split()
+    opened, imported = report["output"].splitlines()[:2]
     assert opened == "PermissionError"
     assert imported != "succeeded"

@@ -84,9 +84,9 @@ def test_the_code_box_opens_on_the_last_submission(learner):
 def test_an_exception_is_shown_at_its_line_and_markup_stays_text(learner):
     attack = "</textarea></pre><img src=x>"
     code = f"def fail():\n    raise ValueError({attack!r})\n"
-    code += f"def demo():\n    print({attack!r})\n    fail()\ndemo()\n"
+    code += f"def demo():\n    print({attack!r})\n    fail()\nsoftmax = demo()\n"
     page = submit(learner, code)
-    assert '<mark class="line" data-number="2">' in page.text
+    assert '<mark class="line" data-number="6">' in page.text
     assert "Line 5, in demo" in page.text
     assert f"\n{html.escape(attack)}\n" in page.text
     assert "<img src=x>" not in page.text
