@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
+from app.catalogue.versions import Catalogue
 from app.core.errors import N_, Refusal
 from app.gradebook import grid
 from app.models.assignments import Task
@@ -13,6 +14,7 @@ from app.models.courses import Member
 from app.models.people import Person
 from app.models.regrades import Regrade, Result
 from app.models.submissions import Submission
+from app.submissions import reports
 
 
 @dataclass(frozen=True)
@@ -52,3 +54,13 @@ def earlier_results(session: Session, submission_id: str) -> Sequence[tuple[Regr
     query = select(Regrade, Result).join(Result).order_by(Regrade.id.desc())
     replaced = query.where(Result.submission_id == submission_id, Result.outcome == "applied")
     return [(regrade, result) for regrade, result in session.execute(replaced)]
+
+
+def before_regrade(
+    session: Session, catalogue: Catalogue, submission: Submission, result: Result
+) -> reports.Feedback:
+    """What the learner was told until `result`, one of `earlier_results`, was applied."""
+    assert result.old_version_id
+    version = catalogue.version(session, result.old_version_id)
+    whose = submission.person_id, submission.task_id
+    return reports.as_told(session, catalogue, result.before, version, *whose)

@@ -11,7 +11,6 @@ from sqlalchemy.orm import Session
 from app.catalogue.versions import Catalogue
 from app.models.submissions import Submission
 from app.submissions import finding, reports
-from grader.text import Text
 
 PAGE_SIZE = 10
 MAX_COMPARED_LINES = 400
@@ -27,7 +26,7 @@ class Line(NamedTuple):
 class Attempt:
     number: int
     submission: Submission
-    mistakes: list[Text]
+    feedback: reports.Feedback
     changes: list[Line] | None
     """None for the first attempt, and for code too long to compare."""
 
@@ -42,10 +41,9 @@ def attempts(
     rows = session.scalars(theirs.offset(count - newest).limit(PAGE_SIZE + 1)).all()
     page: list[Attempt] = []
     for row, earlier in zip_longest(rows[:PAGE_SIZE], rows[1:]):
-        known = reports.version_for(session, catalogue, row).exercise.mistakes
-        mistakes = [known[found.id].title for found in row.verdict.mistakes] if row.verdict else []
+        feedback = reports.for_submission(session, catalogue, row)
         changes = compare(earlier.code, row.code) if earlier else None
-        page.append(Attempt(newest - len(page), row, mistakes, changes))
+        page.append(Attempt(newest - len(page), row, feedback, changes))
     return page
 
 

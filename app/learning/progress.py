@@ -102,11 +102,12 @@ def misconceptions(
         made_in = list({slip.exercise.slug: slip.exercise for slip in slips}.values())
         practice = unmended[0].exercise if unmended else _elsewhere(id, made_in, standing, course)
         shown = session.get_one(Submission, last.submission_id)
+        # The current version may no longer know this mistake.
+        graded_by = reports.for_submission(session, catalogue, shown).version
         found.append(
             Misconception(
                 id=id,
-                # The current version may no longer know this mistake.
-                title=reports.version_for(session, catalogue, shown).exercise.mistakes[id].title,
+                title=graded_by.exercise.mistakes[id].title,
                 times=len(slips),
                 made_in=made_in,
                 last_made_at=last.made_at,

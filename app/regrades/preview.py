@@ -16,7 +16,7 @@ from app.models.people import Person
 from app.models.regrades import Outcome, Regrade, Result
 from app.models.submissions import Submission
 from app.submissions import reports
-from grader.report import Report, explain
+from grader.report import Report
 from grader.text import Language
 from grader.verdict import Verdict
 
@@ -122,8 +122,10 @@ def result_changes(
 
     def report(verdict: Verdict, version_id: int, person_id: int, task_id: int) -> Report:
         version = catalogue.version(session, version_id)
-        told, version = reports.as_told(session, catalogue, verdict, version, person_id, task_id)
-        return explain(told, version.exercise, language)
+        feedback = reports.as_told(session, catalogue, verdict, version, person_id, task_id)
+        worded = feedback.report(language)
+        assert worded
+        return worded
 
     changes = []
     for result, task_id, person_id, name in session.execute(query.offset(start).limit(limit)).all():

@@ -101,7 +101,7 @@ def _compare(
         # A group that was named on the board, and is now part of the exercise, is no news.
         version = catalogue.version(session, version_id)
         whose = submission.person_id, submission.task_id
-        return verdict and _gist(reports.as_told(session, catalogue, verdict, version, *whose)[0])
+        return _gist(reports.as_told(session, catalogue, verdict, version, *whose).verdict)
 
     result.old_version_id, result.before = submission.version_id, submission.verdict
     result.after, result.score, result.old_score = after, after.score, submission.score

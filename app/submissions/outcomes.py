@@ -5,7 +5,6 @@ import time
 from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Session
 
-from app.catalogue.versions import Version
 from app.jobs import Service
 from app.models.submissions import Submission
 from app.submissions import finding, reports
@@ -19,14 +18,14 @@ async def outcome_of(
     owner: ColumnElement[bool],
     wait_seconds: float,
     with_figures: bool = False,
-) -> tuple[Submission, Version]:
+) -> tuple[Submission, reports.Feedback]:
     """A submission of `owner`'s as soon as it is graded, or as it is after `wait_seconds`."""
     deadline = time.monotonic() + wait_seconds
-    found: list[tuple[Submission, Version]] = []
+    found: list[tuple[Submission, reports.Feedback]] = []
 
     def load(session: Session) -> Submission:
         submission = finding.find(session, id, owner)
-        found.append((submission, reports.version_for(session, service.catalogue, submission)))
+        found.append((submission, reports.for_submission(session, service.catalogue, submission)))
         return submission
 
     await service.dispatcher.wait(grade, id, lambda session: load(session).verdict, wait_seconds)

@@ -1,12 +1,15 @@
-"""Gives a course's named groups to its own people's reports, and to nobody else's."""
+"""What a learner is told about their work.
+
+A stored verdict is not yet that: their course may since have named the group of wrong answers that
+it falls in. So whatever shows a verdict gets it from `as_told`, which changes nothing stored.
+"""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
-from sqlalchemy.orm.attributes import set_committed_value
 
 from app.assignments import terms
 from app.catalogue.versions import Catalogue, Version
@@ -17,51 +20,77 @@ from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.named_mistakes import NamedGroup
 from app.models.submissions import Submission
 from grader.exercise import Exercise, KnownMistake
-from grader.groups import Outcome, recognised
-from grader.verdict import Run
+from grader.groups import recognised
+from grader.report import Report, RunReport, explain, explain_run
+from grader.text import Language, Text
+from grader.verdict import Run, Status, Verdict
 
 
-def version_for(session: Session, catalogue: Catalogue, submission: Submission) -> Version:
-    """The version to word `submission.verdict` with.
+@dataclass(frozen=True)
+class Feedback:
+    """A verdict as its learner sees it, with the version that has the words for it."""
 
-    If its group has been named, both gain that mistake. Nothing is written to the database.
-    """
-    version = catalogue.version(session, submission.version_id)
-    whose = submission.person_id, submission.task_id
-    # By the column, since a verdict that an earlier call recognised has lost its behaviour.
-    group = _group(session, version.id, submission.behaviour, *whose)
-    if group and submission.verdict:
-        version = _knowing(session, catalogue, version, group)
-        set_committed_value(submission, "verdict", recognised(submission.verdict, version.exercise))
-    return version
+    verdict: Verdict | None
+    """None until the work is graded."""
+    version: Version
+
+    @property
+    def status(self) -> Status | None:
+        return self.verdict.status if self.verdict else None
+
+    @property
+    def score(self) -> float | None:
+        return self.verdict.score if self.verdict else None
+
+    @property
+    def fault(self) -> str | None:
+        """For staff alone."""
+        return self.verdict.fault if self.verdict else None
+
+    @property
+    def mistake_titles(self) -> list[Text]:
+        found = self.verdict.mistakes if self.verdict else []
+        return [self.version.exercise.mistakes[each.id].title for each in found]
+
+    def report(self, language: Language) -> Report | None:
+        return explain(self.verdict, self.version.exercise, language) if self.verdict else None
+
+    def run_report(self, language: Language) -> RunReport:
+        assert isinstance(self.verdict, Run)
+        return explain_run(self.verdict, self.version.exercise, language)
 
 
 def as_told(
     session: Session,
     catalogue: Catalogue,
-    verdict: Outcome,
+    verdict: Verdict | None,
     version: Version,
     person_id: int,
     task_id: int | None,
-) -> tuple[Outcome, Version]:
-    """What this person reads: both with the mistake that their course has named, if it has."""
-    if group := _group(session, version.id, verdict.behaviour, person_id, task_id):
-        version = _knowing(session, catalogue, version, group)
+) -> Feedback:
+    """What this person reads of a verdict that `version` gave to their work for this task."""
+    if verdict and verdict.behaviour:
+        if group := _group(session, version.id, verdict.behaviour, person_id, task_id):
+            version = _with_group(session, catalogue, version, group)
         verdict = recognised(verdict, version.exercise)
-    return verdict, version
+    return Feedback(verdict, version)
+
+
+def for_submission(session: Session, catalogue: Catalogue, submission: Submission) -> Feedback:
+    version = catalogue.version(session, submission.version_id)
+    whose = submission.person_id, submission.task_id
+    return as_told(session, catalogue, submission.verdict, version, *whose)
 
 
 def for_run(
     session: Session, catalogue: Catalogue, person_id: int, run: Run, version: Version
-) -> tuple[Run, Version]:
+) -> Feedback:
     """A run is told what a submission of the same code would be."""
-    if run.behaviour:
-        chosen = terms.choose(
-            terms.for_exercise(session, person_id, now(), version.exercise.slug), None
-        )
-        task_id = chosen.task.id if chosen else None
-        run, version = as_told(session, catalogue, run, version, person_id, task_id)
-    return recognised(run, version.exercise), version
+    chosen = None
+    if run.behaviour:  # The task matters only for finding a group, so other runs skip the query.
+        tasks = terms.for_exercise(session, person_id, now(), version.exercise.slug)
+        chosen = terms.choose(tasks, None)
+    return as_told(session, catalogue, run, version, person_id, chosen.task.id if chosen else None)
 
 
 def made_by(session: Session, person_id: int) -> Iterator[tuple[str, str, str, int, datetime]]:
@@ -120,7 +149,7 @@ def _group(
     )
 
 
-def _knowing(
+def _with_group(
     session: Session, catalogue: Catalogue, version: Version, group: NamedGroup
 ) -> Version:
     current = catalogue.by_id(session, [group.exercise_id])[group.exercise_id]

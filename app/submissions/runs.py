@@ -35,7 +35,7 @@ RATE = Limit(
 
 async def run(
     service: Service, person_id: int, slug: str, code: str, call: str = ""
-) -> tuple[Run, Version]:
+) -> reports.Feedback:
     """Raises Refusal."""
     if len(call) > MAX_CALL_CHARACTERS:
         message = N_("The call is longer than the limit of %(limit)s characters.")
@@ -53,7 +53,7 @@ async def run(
         service.dispatcher.enqueue(session, carry_out_run, id)
         return version
 
-    def collect(session: Session) -> tuple[Run, Version] | None:
+    def collect(session: Session) -> reports.Feedback | None:
         stored = session.scalar(delete(RunRequest).filter_by(id=id).returning(RunRequest.result))
         if stored is None:
             return None

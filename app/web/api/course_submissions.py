@@ -10,7 +10,7 @@ from app.web.api.conventions import Caller, CallersLanguage
 from app.web.api.examples import Shape
 from app.web.api.submissions import SubmissionDetail, describe
 from app.web.dependencies import TheService
-from grader.report import Report, explain
+from grader.report import Report
 
 router = APIRouter(prefix="/courses/{course_id}/submissions", tags=["submissions"])
 
@@ -34,19 +34,15 @@ def get_course_submission(
     """With its code, its report, and the results that regrades have replaced."""
     with service.database.read() as session:
         submission = work.submission(session, inside.course.id, id)
-        exercise = reports.version_for(session, service.catalogue, submission).exercise
-        whose = submission.person_id, submission.task_id
+        feedback = reports.for_submission(session, service.catalogue, submission)
         earlier = []
         for regrade, result in work.earlier_results(session, id):
-            assert result.old_version_id and result.before
-            old = service.catalogue.version(session, result.old_version_id)
-            before, old = reports.as_told(session, service.catalogue, result.before, old, *whose)
-            report, version = explain(before, old.exercise, language), old.exercise.version
+            old = work.before_regrade(session, service.catalogue, submission, result)
+            report, version = old.report(language), old.version.exercise.version
             earlier.append(EarlierResult(regrade_id=regrade.id, version=version, report=report))
-    verdict = submission.verdict
     return CourseSubmissionDetail(
-        **dict(describe(caller, submission, exercise, language)),
+        **dict(describe(caller, submission, feedback, language)),
         code=submission.code,
-        fault=verdict.fault if verdict else None,
+        fault=feedback.fault,
         earlier=earlier,
     )

@@ -12,6 +12,7 @@ from app.models.submissions import Submission
 from app.models.tokens import ApiToken
 from app.submissions.accepting import accept
 from app.submissions.outcomes import outcome_of
+from app.submissions.reports import Feedback
 from app.web.access import identified
 from app.web.api import token_reach
 from app.web.api.conventions import MAX_WAIT_SECONDS, Caller, CallersLanguage, LearnerId, Wait
@@ -20,8 +21,7 @@ from app.web.api.retries import Once
 from app.web.api.submission_lists import STORED, SubmissionSummary
 from app.web.dependencies import TheService
 from app.web.receipt import ReceivedAt, TimedRoute
-from grader.exercise import Exercise
-from grader.report import Report, explain
+from grader.report import Report
 from grader.text import Language
 
 router = APIRouter(
@@ -104,17 +104,19 @@ async def get_submission(
     """A submission of one of this token's learners."""
     owner = token_reach.submissions(caller)
     seconds = min(wait, MAX_WAIT_SECONDS)
-    submission, version = await outcome_of(service, id, owner, seconds, until == "figures")
-    return describe(caller, submission, version.exercise, language)
+    submission, feedback = await outcome_of(service, id, owner, seconds, until == "figures")
+    return describe(caller, submission, feedback, language)
 
 
 def describe(
-    caller: ApiToken, submission: Submission, exercise: Exercise, language: Language
+    caller: ApiToken, submission: Submission, feedback: Feedback, language: Language
 ) -> SubmissionDetail:
+    exercise = feedback.version.exercise
+    stored = {name: getattr(submission, name) for name in STORED}
     return SubmissionDetail(
-        **{name: getattr(submission, name) for name in STORED},
+        **stored | {"status": feedback.status, "score": feedback.score},
         exercise=exercise.slug,
         version=exercise.version,
         learner=tokens.learner_id(caller, submission.person),
-        report=explain(submission.verdict, exercise, language) if submission.verdict else None,
+        report=feedback.report(language),
     )

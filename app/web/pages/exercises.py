@@ -21,7 +21,6 @@ from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
 from app.web.pages.sign_in import Reader
 from app.web.receipt import WantedTask
-from grader.report import explain
 
 router = APIRouter()
 
@@ -77,7 +76,8 @@ def exercise_page(
     with service.database.read() as session:
         version = service.catalogue.current(session, slug, viewer_of(page))
         last = finding.latest(session, page.person.id, slug) if page.person else None
-        context = workspace(service, session, page, version, last, code, task)
+        feedback = reports.for_submission(session, service.catalogue, last) if last else None
+        context = workspace(service, session, page, version, last, feedback, code, task)
     return page.render("catalogue/exercise.html", refusal, **context, opens_on="task")
 
 
@@ -87,15 +87,16 @@ def workspace(
     page: Page,
     version: Version,
     shown: Submission | None,
+    feedback: reports.Feedback | None,
     code: str | None = None,
     task: int | None = None,
 ) -> dict[str, object]:
-    """What exercise.html needs, to show `version` with the report of `shown`.
+    """What exercise.html needs, to show `version` with the `feedback` on `shown`.
 
     The editor holds `code`, or else the draft, or else the last submission, or else the starter.
     """
     exercise = version.exercise
-    draft = last = solution = graded_by = report = following = None
+    draft = last = solution = following = None
     solved: set[str] = set()
     tasks: list[terms.Terms] = []
     if page.person:
@@ -104,9 +105,7 @@ def workspace(
         solved = finding.solved(session, page.person.id)
         solution = solutions.opened_to(session, service.catalogue, page.person.id, exercise)
         tasks = terms.for_exercise(session, page.person.id, now(), exercise.slug)
-    if shown and shown.verdict:
-        graded_by = reports.version_for(session, service.catalogue, shown)
-        report = explain(shown.verdict, graded_by.exercise, page.language)
+    report = feedback.report(page.language) if feedback else None
     if report and report.passed:
         listing = service.catalogue.listing(session, viewer=viewer_of(page))
         order = [each for _, track in by_track(listing) for each in track]
@@ -127,7 +126,7 @@ def workspace(
         "tasks": tasks,
         "terms": terms.choose(tasks, task),
         "submission": shown,
-        "graded_by": graded_by,
+        "graded_by": feedback.version if feedback else None,
         "report": report,
         "following": following,
     }

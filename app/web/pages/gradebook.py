@@ -24,7 +24,6 @@ from app.web.dependencies import TheService
 from app.web.gradebook_files import Section, Words, download
 from app.web.pages.page import Page, ThisPage
 from app.web.security import redirect
-from grader.report import explain
 
 router = APIRouter(prefix="/courses/{course_id}")
 
@@ -171,18 +170,16 @@ def _result(
 ) -> dict[str, object]:
     earlier = work.earlier_results(session, submission.id)
     old = next((result for regrade, result in earlier if regrade.id == before), None)
-    version = reports.version_for(session, service.catalogue, submission)
-    verdict = old.before if old else submission.verdict
-    if verdict and old and old.old_version_id:
-        version = service.catalogue.version(session, old.old_version_id)
-        whose = submission.person_id, submission.task_id
-        verdict, version = reports.as_told(session, service.catalogue, verdict, version, *whose)
-    # Only the learner's own page may wait for figures.
-    verdict = verdict and verdict.model_copy(update={"figures_pending": False})
+    if old:
+        feedback = work.before_regrade(session, service.catalogue, submission, old)
+    else:
+        feedback = reports.for_submission(session, service.catalogue, submission)
+    report = feedback.report(page.language)
     return {
         "earlier": earlier,
         "old": old,
-        "version": version,
-        "fault": verdict and verdict.fault,
-        "report": verdict and explain(verdict, version.exercise, page.language),
+        "version": feedback.version,
+        "fault": feedback.fault,
+        # A report with pending figures asks for them by a route that only its learner may use.
+        "report": report and report.model_copy(update={"figures_pending": False}),
     }

@@ -8,7 +8,6 @@ from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import false
 from sqlalchemy.orm import Session
 
-from app.catalogue.versions import Version
 from app.core.errors import N_, Refusal
 from app.jobs import Service
 from app.models.people import Person
@@ -16,6 +15,7 @@ from app.models.submissions import Submission
 from app.submissions import drafts
 from app.submissions.accepting import accept
 from app.submissions.outcomes import outcome_of
+from app.submissions.reports import Feedback
 from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.exercises import exercise_page, viewer_of, workspace
@@ -84,11 +84,11 @@ async def show_submission(service: TheService, page: ThisPage, reader: Reader, i
 async def show_report(service: TheService, page: ThisPage, id: str) -> Response:
     """The parts of the exercise page that a verdict changes, or 204 if it takes longer."""
     owner = Person.id == page.person.id if page.person else false()
-    submission, version = await outcome_of(service, id, owner, SCRIPT_WAIT_SECONDS)
-    if not submission.verdict:
+    submission, feedback = await outcome_of(service, id, owner, SCRIPT_WAIT_SECONDS)
+    if not feedback.status:
         return Response(status_code=204)
     return await run_in_threadpool(
-        _render, service, page, "submissions/verdict.html", submission, version
+        _render, service, page, "submissions/verdict.html", submission, feedback
     )
 
 
@@ -96,21 +96,24 @@ async def show_report(service: TheService, page: ThisPage, id: str) -> Response:
 async def show_figures(service: TheService, page: ThisPage, id: str) -> Response:
     """The figures' part of the report once they are drawn, or 204 if they take longer."""
     owner = Person.id == page.person.id if page.person else false()
-    submission, version = await outcome_of(
+    submission, feedback = await outcome_of(
         service, id, owner, SCRIPT_WAIT_SECONDS, with_figures=True
     )
-    if not submission.verdict or submission.figures_pending:
+    if not feedback.status or submission.figures_pending:
         return Response(status_code=204)
     template = "submissions/report_figures.html"
-    return await run_in_threadpool(_render, service, page, template, submission, version)
+    return await run_in_threadpool(_render, service, page, template, submission, feedback)
 
 
 def _render(
-    service: Service, page: Page, template: str, submission: Submission, version: Version
+    service: Service, page: Page, template: str, submission: Submission, feedback: Feedback
 ) -> Response:
+    version = feedback.version
     with service.database.read() as session:
         # The next attempt is at today's version. A withdrawn exercise still has its reports.
         with suppress(Refusal):
             version = service.catalogue.current(session, version.exercise.slug, viewer_of(page))
-        context = workspace(service, session, page, version, submission, task=submission.task_id)
+        context = workspace(
+            service, session, page, version, submission, feedback, task=submission.task_id
+        )
     return page.render(template, None, **context, id=submission.id, opens_on="report")

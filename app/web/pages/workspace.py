@@ -14,7 +14,6 @@ from app.web.access import Author, Public, Viewer
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
 from app.web.receipt import ReceivedAt, TimedRoute, WantedTask
-from grader.report import explain_run
 from grader.text import decode
 
 router = APIRouter(route_class=TimedRoute)
@@ -55,8 +54,8 @@ async def save_draft(
 async def run(
     service: TheService, page: ThisPage, author: Author, slug: str, trial: Trial
 ) -> Response:
-    result, version = await runs.run(service, author, slug, trial.code, trial.call)
-    report = explain_run(result, version.exercise, page.language)
+    feedback = await runs.run(service, author, slug, trial.code, trial.call)
+    report, version = feedback.run_report(page.language), feedback.version
     return await run_in_threadpool(
         lambda: page.render("submissions/run.html", report=report, version=version, code=trial.code)
     )
