@@ -6,7 +6,6 @@ from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field
 from sqlalchemy.exc import OperationalError
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -14,21 +13,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.core.errors import N_, Refusal
 from app.web.pages.page import error_page
+from app.web.problem_document import MEDIA_TYPE, Failure
 
 log = logging.getLogger(__name__)
 
-MEDIA_TYPE = "application/problem+json"
 BODY_TOO_LARGE = Refusal(413, "body-too-large", N_("The request is larger than its limit."))
-
-
-class Failure(BaseModel):
-    """An RFC 9457 problem document."""
-
-    title: str = Field(examples=["Not Found"])
-    status: int = Field(examples=[404])
-    code: str = Field(description="A stable name for the cause.", examples=["no-such-exercise"])
-    detail: str = Field(examples=["There is no such exercise."])
-    errors: dict[str, str] = Field({}, description="What is wrong with each invalid field.")
 
 
 def install(application: FastAPI) -> None:

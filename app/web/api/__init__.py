@@ -6,7 +6,7 @@ from fastapi.routing import APIRoute
 from app.web.api.conventions import authenticate
 from app.web.api.parameters import only_known_parameters
 from app.web.api.scoping import scope_of
-from app.web.problems import MEDIA_TYPE, Failure
+from app.web.problem_document import MEDIA_TYPE, Failure
 from app.web.routers import routers_in
 
 _FAILURE = {

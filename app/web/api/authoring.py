@@ -24,7 +24,7 @@ from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import page_of
 from app.web.api.retries import Once
 from app.web.dependencies import TheService
-from app.web.pages.authoring.exercises import exported
+from app.web.exercise_files import download
 from grader.proof import Proof
 from grader.text import Language
 
@@ -164,7 +164,7 @@ def export_exercise(
     version: Annotated[str, Query(max_length=64, description="By default, the draft.")] = "",
 ) -> Response:
     """The exercise's folder as a zip."""
-    return exported(service, inside, slug, version)
+    return download(service, inside.course.id, slug, version)
 
 
 @router.post("/{slug}/publications", status_code=201)

@@ -9,8 +9,9 @@ from app.core.errors import N_, Refusal
 from app.models.base import now
 from app.models.people import Account, Person, Theme
 from app.web.dependencies import TheService
+from app.web.pages.fields import Field
 from app.web.pages.page import LANGUAGE_COOKIE, Page, ThisPage
-from app.web.pages.sign_in import Field, Reader, signed_in
+from app.web.pages.reader import Reader, signed_in
 from app.web.security import redirect
 from app.web.zones import zone_choices
 from grader.text import Language

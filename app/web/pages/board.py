@@ -13,8 +13,8 @@ from app.core.access import MAX_ID, InCourse
 from app.core.errors import Refusal
 from app.web.access import AsAssistant, AsInstructor
 from app.web.dependencies import TheService
+from app.web.pages.fields import Field
 from app.web.pages.page import ThisPage
-from app.web.pages.sign_in import Field
 from app.web.security import redirect
 from grader.text import Text
 

@@ -11,8 +11,8 @@ from app.jobs import Service
 from app.web.access import AsInstructor, TheActor
 from app.web.dependencies import TheService
 from app.web.links import absolute
+from app.web.pages.fields import Field
 from app.web.pages.page import Page, ThisPage
-from app.web.pages.sign_in import Field
 from app.web.security import redirect
 from app.web.zones import zone_choices
 

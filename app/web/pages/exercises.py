@@ -19,7 +19,7 @@ from app.submissions import drafts, finding, reports
 from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
-from app.web.pages.sign_in import Reader
+from app.web.pages.reader import Reader
 from app.web.receipt import WantedTask
 
 router = APIRouter()

@@ -12,9 +12,9 @@ from app.jobs import Service
 from app.models.courses import Course, Member
 from app.web.access import Public
 from app.web.dependencies import TheService
+from app.web.pages.fields import Field, Secret
 from app.web.pages.page import Page, ThisPage
-from app.web.pages.reset import Secret
-from app.web.pages.sign_in import Field, signed_in
+from app.web.pages.reader import signed_in
 from app.web.security import redirect
 
 # Each link is guarded by its secret.

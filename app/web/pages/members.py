@@ -17,8 +17,8 @@ from app.web.access import AsAssistant, AsInstructor, RowId
 from app.web.dependencies import TheService
 from app.web.links import absolute, invitations_file
 from app.web.pages.courses import ROLES
+from app.web.pages.fields import Field
 from app.web.pages.page import Page, ThisPage
-from app.web.pages.sign_in import Field
 from app.web.security import redirect
 
 router = APIRouter(prefix="/courses/{course_id}/people")

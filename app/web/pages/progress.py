@@ -7,7 +7,7 @@ from app.learning import progress
 from app.web.access import Viewer
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
-from app.web.pages.sign_in import Reader
+from app.web.pages.reader import Reader
 
 router = APIRouter()
 

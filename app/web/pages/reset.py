@@ -2,20 +2,19 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Response
 
 from app.accounts import new_password, passwords
 from app.core.errors import Refusal
 from app.models.people import Account
 from app.web.access import Public
 from app.web.dependencies import TheService
+from app.web.pages.fields import Field, Secret
 from app.web.pages.page import Page, ThisPage
-from app.web.pages.sign_in import Field, signed_in
+from app.web.pages.reader import signed_in
 from app.web.security import redirect
 
 router = APIRouter(dependencies=[Public])
-
-Secret = Annotated[str, Query(alias="t")]
 
 
 def _holder(service: TheService, page: ThisPage, secret: Secret = "") -> Account:

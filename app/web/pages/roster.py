@@ -12,8 +12,8 @@ from app.roster.entries import Roster
 from app.roster.layout import Meaning
 from app.web.access import AsInstructor
 from app.web.dependencies import TheService
+from app.web.pages.fields import Field
 from app.web.pages.page import Page, ThisPage
-from app.web.pages.sign_in import Field
 
 router = APIRouter(prefix="/courses/{course_id}/people/roster")
 

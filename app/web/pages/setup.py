@@ -9,7 +9,7 @@ from app.core.errors import Refusal
 from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
-from app.web.pages.sign_in import signed_in
+from app.web.pages.reader import signed_in
 from app.web.security import redirect
 
 router = APIRouter(dependencies=[Public])

@@ -1,22 +1,18 @@
 """Signing in and out."""
 
-from typing import Annotated
-from urllib.parse import urlencode
-
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.accounts import passwords, sign_ins
 from app.core.errors import Refusal
-from app.models.people import Person
-from app.web.access import Public, TheActor
+from app.web.access import Public
 from app.web.dependencies import TheService
+from app.web.pages.fields import Field
 from app.web.pages.page import SIGN_IN_COOKIE, Page, ThisPage
-from app.web.security import redirect, set_cookie
+from app.web.pages.reader import signed_in
+from app.web.security import redirect
 
 router = APIRouter(dependencies=[Public])
-
-Field = Annotated[str, Form()]
 
 
 @router.get("/sign-in")
@@ -60,21 +56,3 @@ def sign_in_page(
     page: Page, next: str, refusal: Refusal | None = None, *, username: str = "", code: str = ""
 ) -> Response:
     return page.render("accounts/sign_in.html", refusal, next=next, username=username, code=code)
-
-
-def ask_to_sign_in(page: Page) -> Response:
-    return redirect(f"/sign-in?{urlencode({'next': page.address})}")
-
-
-def signed_in(request: Request, response: Response, secret: str) -> Response:
-    set_cookie(request, response, SIGN_IN_COOKIE, secret, int(sign_ins.LIFETIME.total_seconds()))
-    return response
-
-
-def _reader(page: ThisPage, _: TheActor) -> Person:
-    assert page.person
-    return page.person
-
-
-Reader = Annotated[Person, Depends(_reader)]
-"""Whoever is signed in. Anyone else is sent to sign in, and then back to the same address."""

@@ -6,9 +6,9 @@ from app.accounts import sign_in_links, sign_ins
 from app.models.people import Person
 from app.web.access import Public
 from app.web.dependencies import TheService
+from app.web.pages.fields import Secret
 from app.web.pages.page import SIGN_IN_COOKIE, ThisPage
-from app.web.pages.reset import Secret
-from app.web.pages.sign_in import signed_in
+from app.web.pages.reader import signed_in
 from app.web.security import redirect
 
 router = APIRouter(dependencies=[Public])

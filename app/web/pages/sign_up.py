@@ -7,8 +7,9 @@ from app.accounts import passwords, sign_up
 from app.core.errors import Refusal
 from app.web.access import Public
 from app.web.dependencies import TheService
+from app.web.pages.fields import Field
 from app.web.pages.page import Page, ThisPage
-from app.web.pages.sign_in import Field, signed_in
+from app.web.pages.reader import signed_in
 from app.web.security import redirect
 
 router = APIRouter(dependencies=[Public])

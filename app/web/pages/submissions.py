@@ -20,7 +20,8 @@ from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.exercises import exercise_page, viewer_of, workspace
 from app.web.pages.page import Page, ThisPage
-from app.web.pages.sign_in import Reader, sign_in_page
+from app.web.pages.reader import Reader
+from app.web.pages.sign_in import sign_in_page
 from app.web.receipt import ReceivedAt, TimedRoute, WantedTask
 from app.web.security import redirect
 

@@ -13,8 +13,8 @@ from app.jobs import Service
 from app.models.courses import Course
 from app.web.access import RowId, administrator
 from app.web.dependencies import TheService
+from app.web.pages.fields import Field
 from app.web.pages.page import Page, ThisPage
-from app.web.pages.sign_in import Field
 from app.web.security import redirect
 
 router = APIRouter(dependencies=[Depends(administrator)])

@@ -13,8 +13,8 @@ from app.models.courses import Course
 from app.models.webhooks import DeliveryState, EventType
 from app.web.access import Administrator, RowId
 from app.web.dependencies import TheService
+from app.web.pages.fields import Field
 from app.web.pages.page import Page, ThisPage
-from app.web.pages.sign_in import Field
 from app.web.security import redirect
 from app.webhooks import endpoints, log, messages
 

@@ -11,6 +11,7 @@ from app.core.errors import Refusal
 from app.jobs import Service
 from app.web.access import AsInstructor
 from app.web.dependencies import TheService
+from app.web.exercise_files import download
 from app.web.pages.page import Page, ThisPage
 from app.web.security import redirect
 from grader.exercise import bundled
@@ -74,12 +75,10 @@ def upload_own_exercise(
 
 
 @router.get("/{slug}/archive")
-def exported(service: TheService, inside: AsInstructor, slug: str, version: str = "") -> Response:
-    with service.database.read() as session:
-        draft = drafts.find(session, inside.course.id, slug)
-        content = archives.pack(draft.name, publishing.files_of(session, draft, version))
-    headers = {"Content-Disposition": f'attachment; filename="{draft.name}.zip"'}
-    return Response(content, headers=headers, media_type="application/zip")
+def download_own_exercise(
+    service: TheService, inside: AsInstructor, slug: str, version: str = ""
+) -> Response:
+    return download(service, inside.course.id, slug, version)
 
 
 @router.post("/{slug}/discard")
