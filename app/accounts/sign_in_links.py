@@ -12,7 +12,7 @@ from app.core.credentials import digest
 from app.core.errors import N_, Refusal
 from app.models.base import now
 from app.models.courses import Member
-from app.models.people import Account
+from app.models.people import Account, Person
 from app.models.tokens import ApiToken, SignInLink
 
 SIGN_IN_LIFETIME = timedelta(hours=12)  # Short, since the caller can always send a new link.
@@ -52,6 +52,11 @@ def find(session: Session, secret: str) -> SignInLink:
         raise new_password.no_such_link()
     _check(session, token, link.person_id)  # They may have gained rights since it was issued.
     return link
+
+
+def learner_of(session: Session, secret: str) -> Person:
+    """Whom the link would sign in. Raises Refusal."""
+    return session.get_one(Person, find(session, secret).person_id)
 
 
 def redeem(session: Session, secret: str) -> tuple[str, str]:

@@ -1,9 +1,10 @@
 """API tokens. Each is shown once, when it is made; the database keeps its digest."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import ColumnElement, bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from app.accounts.scopes import ALL, TEACHING
@@ -23,6 +24,18 @@ _BY_DIGEST = select(ApiToken).filter_by(digest=bindparam("digest"), revoked_at=N
 _LEARNER = select(Person).filter_by(
     token_id=bindparam("token_id"), external_id=bindparam("external_id")
 )
+
+
+@dataclass(frozen=True)
+class LearnerName:
+    """What one token calls a person. Another token may use the same id for someone else."""
+
+    token_id: int
+    external_id: str
+
+    def as_condition(self) -> ColumnElement[bool]:
+        """For a query that reads `Person`."""
+        return (Person.token_id == self.token_id) & (Person.external_id == self.external_id)
 
 
 def create(

@@ -1,7 +1,9 @@
 """More time, or more attempts, for one learner."""
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel, Field
-from sqlalchemy import Select, delete, select
+from sqlalchemy import Row, delete, select
 from sqlalchemy.orm import Session
 
 from app.assignments import clock, editing
@@ -18,10 +20,17 @@ class Allowance(BaseModel, extra="forbid"):
     extra_attempts: int = Field(0, ge=0, le=1000, description="For each exercise.")
 
 
-def granted(assignment: Assignment) -> Select[Member, Extension]:
+def find(session: Session, assignment_id: int, person_id: int) -> Extension | None:
+    return session.get(Extension, (assignment_id, person_id))
+
+
+def granted(
+    session: Session, assignment: Assignment, after_member_id: int = 0, size: int | None = None
+) -> Sequence[Row[Member, Extension]]:
     query = select(Member, Extension).join(Extension, Extension.person_id == Member.person_id)
     ours = Member.course_id == assignment.course_id, Extension.assignment_id == assignment.id
-    return query.where(*ours).order_by(Member.id)
+    query = query.where(*ours, Member.id > after_member_id)
+    return session.execute(query.order_by(Member.id).limit(size)).all()
 
 
 def grant(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
+from app.assignments.tasks import task_ids
 from app.assignments.terms import Terms
 from app.core.access import InCourse
 from app.courses.members import learner_ids
@@ -17,9 +18,16 @@ from app.models.grades import Grade, Override
 from app.models.submissions import Submission
 
 
-def visible(inside: InCourse) -> Select[Assignment]:
-    query = select(Assignment).filter_by(course_id=inside.course.id)
-    return query if inside.is_at_least("assistant") else query.where(has_opened(now()))
+def by_due_time(session: Session, inside: InCourse) -> Sequence[Assignment]:
+    order = Assignment.due_at.nulls_last(), Assignment.id
+    return session.scalars(_visible(inside).order_by(*order)).all()
+
+
+def oldest_first(
+    session: Session, inside: InCourse, after_id: int, size: int
+) -> Sequence[Assignment]:
+    query = _visible(inside).where(Assignment.id > after_id)
+    return session.scalars(query.order_by(Assignment.id).limit(size)).all()
 
 
 def tasks_in(
@@ -44,9 +52,10 @@ def handed_in(session: Session, course: Course) -> dict[int, int]:
 
 def faults(session: Session, course: Course) -> dict[int | None, int]:
     """How many submissions we failed to grade, by task. The checks may need mending."""
-    ours = select(Task.id).join(Assignment).where(Assignment.course_id == course.id)
     query = select(Submission.task_id, func.count()).group_by(Submission.task_id)
-    query = query.where(Submission.status == "internal", Submission.task_id.in_(ours))
+    query = query.where(
+        Submission.status == "internal", Submission.task_id.in_(task_ids(course.id))
+    )
     return dict(session.execute(query).all())
 
 
@@ -63,3 +72,8 @@ def comments(session: Session, person_id: int, all_terms: Iterable[Terms]) -> di
     ids = [terms.task.id for terms in all_terms if terms.grade and terms.grade.is_overridden]
     query = select(Override).where(Override.person_id == person_id, Override.task_id.in_(ids))
     return {each.task_id: each.comment for each in session.scalars(query.order_by(Override.id))}
+
+
+def _visible(inside: InCourse) -> Select[Assignment]:
+    query = select(Assignment).filter_by(course_id=inside.course.id)
+    return query if inside.is_at_least("assistant") else query.where(has_opened(now()))

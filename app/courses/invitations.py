@@ -24,22 +24,22 @@ from app.models.people import Account, Person
 LIFETIME = timedelta(days=30)
 
 
-def waiting(inside: InCourse) -> Select[Member]:
-    """The seats for which this actor may issue invitations."""
-    seats = select(Member).where(Member.course_id == inside.course.id, _is_free())
-    return seats if inside.actor.is_administrator else seats.where(_is_only_seat())
+def can_invite(session: Session, inside: InCourse, member_id: int | None = None) -> bool:
+    """Whether this actor may issue an invitation for that seat, or with none given, for any."""
+    seats = _waiting(inside).where(Member.id == member_id) if member_id else _waiting(inside)
+    return session.scalar(seats.limit(1)) is not None
 
 
 def issue_all(session: Session, inside: InCourse) -> list[tuple[Member, str]]:
     """Each waiting seat with a link's path. Earlier links hold, as they may have been sent."""
-    return _issue(session, inside, waiting(inside).order_by(Member.id))
+    return _issue(session, inside, _waiting(inside).order_by(Member.id))
 
 
 def issue_one(session: Session, inside: InCourse, member_id: int) -> str:
     """The path of a link that replaces the seat's earlier ones. Raises Refusal."""
     members.get(session, inside.course.id, member_id)
     session.execute(delete(Invitation).filter_by(member_id=member_id))
-    issued = _issue(session, inside, waiting(inside).where(Member.id == member_id))
+    issued = _issue(session, inside, _waiting(inside).where(Member.id == member_id))
     if not issued:
         message = N_("This person has an account, was removed, or needs an administrator's link.")
         raise Refusal(409, "cannot-invite", message)
@@ -86,6 +86,12 @@ def accept(session: Session, dispatcher: Dispatcher, secret: str, person_id: int
     graded = select(Grade.task_id).filter_by(person_id=person_id).order_by(Grade.task_id)
     for task_id in session.scalars(graded).all():
         refresh_grades(session, dispatcher, task_id, person_id)
+
+
+def _waiting(inside: InCourse) -> Select[Member]:
+    """The seats for which this actor may issue invitations."""
+    seats = select(Member).where(Member.course_id == inside.course.id, _is_free())
+    return seats if inside.actor.is_administrator else seats.where(_is_only_seat())
 
 
 def _issue(session: Session, inside: InCourse, seats: Select[Member]) -> list[tuple[Member, str]]:

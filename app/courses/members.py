@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from sqlalchemy import Select, delete, select
+from sqlalchemy import Select, delete, func, select
 from sqlalchemy.orm import Session, joinedload
 
+from app.accounts.tokens import LearnerName
 from app.core.errors import N_, Refusal
 from app.core.search import fold
 from app.core.text import fold_name, tidy
@@ -17,6 +19,17 @@ KEYS = ("student_id", "login", "email", "canvas_id")
 DETAILS = ("name", "first_name", "last_name", *KEYS, "section")
 MAX_DETAIL_LENGTH = 255
 EMAIL = re.compile(r"[^\s@,;<>]+@[^\s@,;<>]+")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What is left empty lets everyone through, the removed included."""
+
+    words: str = ""
+    learner: LearnerName | None = None
+    section: str = ""
+    role: Role | None = None
+    is_active: bool | None = None
 
 
 def comparable(key: str, value: str) -> tuple[str, str]:
@@ -60,6 +73,16 @@ def learner_ids(course_id: int) -> Select[int]:
     return learners(course_id).with_only_columns(Member.person_id)
 
 
+def class_list(session: Session, course_id: int) -> list[Member]:
+    """Today's learners, by name."""
+    return sorted(session.scalars(learners(course_id)), key=lambda member: fold(member.name))
+
+
+def class_size(session: Session, course_id: int) -> int:
+    size = learners(course_id).with_only_columns(func.count(Member.id))
+    return session.execute(size).scalar_one()
+
+
 def search(session: Session, course_id: int, words: str) -> list[int]:
     """Members' ids: staff first, the removed last, and otherwise by name."""
     texts = (Member.name, Member.student_id, Member.login, Member.email, Member.section)
@@ -72,6 +95,21 @@ def search(session: Session, course_id: int, words: str) -> list[int]:
         if all(word in text for word in sought):
             found.append((not is_active, role != "instructor", role != "assistant", text, id))
     return [place[-1] for place in sorted(found)]
+
+
+def matching(
+    session: Session, course_id: int, wanted: Wanted, after_id: int, size: int
+) -> list[Member]:
+    """In order of joining."""
+    equal = {"section": wanted.section or None, "role": wanted.role, "is_active": wanted.is_active}
+    query = select(Member.id).where(Member.course_id == course_id, Member.id > after_id)
+    query = query.filter_by(**{name: value for name, value in equal.items() if value is not None})
+    if wanted.learner:
+        query = query.where(Member.person.has(wanted.learner.as_condition()))
+    ids = set(session.scalars(query))
+    if wanted.words:
+        ids.intersection_update(search(session, course_id, wanted.words))
+    return load(session, course_id, sorted(ids)[:size])
 
 
 def load(session: Session, course_id: int, ids: Sequence[int]) -> list[Member]:

@@ -1,15 +1,14 @@
-"""Starting a course, finding one's own, and changing what it is called and who may join."""
+"""Starting a course, and changing what it is called and who may join."""
 
 import secrets
 import unicodedata
 
-from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from app.accounts.profile import checked_zone
 from app.core.access import Actor
 from app.core.errors import N_, Refusal
-from app.models.courses import Course, Member, Role
+from app.models.courses import Course, Member
 
 MAX_TITLE_LENGTH = 200
 
@@ -43,13 +42,6 @@ def set_join_link(session: Session, course_id: int, *, on: bool) -> Course:
     course = session.get_one(Course, course_id)
     course.join_secret = secrets.token_urlsafe(16) if on else None
     return course
-
-
-def visible_to(actor: Actor) -> Select[Course, Role]:
-    """Courses, newest first, with the actor's role: null where they only administer."""
-    theirs = (Member.course_id == Course.id) & (Member.person_id == actor.person_id)
-    query = select(Course, Member.role).order_by(Course.id.desc())
-    return query.join(Member, theirs & Member.is_active, isouter=actor.is_administrator)
 
 
 def _checked_title(title: str) -> str:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import Select, func, select
-from sqlalchemy.orm import Session, contains_eager
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
+from app.assignments.tasks import task_ids, tasks_of
 from app.catalogue.versions import Catalogue
 from app.core.search import fold
 from app.courses import members
@@ -79,15 +80,6 @@ def _sum(points: list[float]) -> float:
     return round(math.fsum(points), 6)  # 0.1 and 0.2 make 0.3.
 
 
-def task_ids(course_id: int) -> Select[int]:
-    return select(Task.id).join(Assignment).where(Assignment.course_id == course_id)
-
-
-def tasks(course_id: int) -> Select[Task]:
-    query = select(Task).join(Assignment).where(Assignment.course_id == course_id)
-    return query.options(contains_eager(Task.assignment))
-
-
 def learners(session: Session, course_id: int) -> list[Learner]:
     """By name. Sorted and searched here, since databases disagree about Turkish letters."""
     fields = (NAME if name == "name" else getattr(Member, name) for name in Learner._fields)
@@ -112,7 +104,7 @@ def matching(everyone: list[Learner], words: str, section: str) -> list[Learner]
 
 def columns(session: Session, catalogue: Catalogue, course_id: int) -> list[Column]:
     order = (Assignment.due_at.asc().nulls_last(), Assignment.id, Task.position, Task.id)
-    found = session.scalars(tasks(course_id).order_by(*order)).all()
+    found = session.scalars(tasks_of(course_id).order_by(*order)).all()
     versions = select(ExerciseVersion.exercise_id, ExerciseVersion.id)
     versions = versions.where(ExerciseVersion.exercise_id.in_({t.exercise_id for t in found}))
     # The last one wins: the current version or, if the exercise was withdrawn, the newest.

@@ -52,6 +52,10 @@ def record(
     return override
 
 
+def find(session: Session, place: Place, id: int) -> Override | None:
+    return session.scalar(select(Override).filter_by(id=id, **place.key))
+
+
 def history(session: Session, place: Place) -> Sequence[Override]:
     """Newest first."""
     query = select(Override).filter_by(**place.key)

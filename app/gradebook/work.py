@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import Row, select
 from sqlalchemy.orm import Session, joinedload
 
+from app.assignments.tasks import task_ids, tasks_of
 from app.catalogue.versions import Catalogue
 from app.core.errors import N_, Refusal
 from app.gradebook import grid
 from app.models.assignments import Task
 from app.models.courses import Member
+from app.models.grades import Grade
 from app.models.people import Person
 from app.models.regrades import Regrade, Result
 from app.models.submissions import Submission
@@ -31,7 +34,7 @@ class Place:
 
 
 def place(session: Session, course_id: int, task_id: int, person_id: int) -> Place:
-    task = session.scalar(grid.tasks(course_id).where(Task.id == task_id))
+    task = session.scalar(tasks_of(course_id).where(Task.id == task_id))
     member = select(grid.NAME).select_from(Member).filter_by(course_id=course_id).join(Person)
     name = session.scalar(member.where(Person.id == person_id))
     if task is None or name is None:
@@ -39,11 +42,24 @@ def place(session: Session, course_id: int, task_id: int, person_id: int) -> Pla
     return Place(task, person_id, name)
 
 
+def grade(session: Session, place: Place) -> Grade | None:
+    return session.get(Grade, place.key)
+
+
+def attempts(
+    session: Session, place: Place
+) -> Sequence[Row[str, datetime, str | None, float | None]]:
+    """Newest first, without their code and verdicts."""
+    query = select(Submission.id, Submission.created_at, Submission.status, Submission.score)
+    query = query.filter_by(**place.key).order_by(Submission.created_at.desc())
+    return session.execute(query).all()
+
+
 def submission(session: Session, course_id: int, id: str, **key: int) -> Submission:
     found = None
     if id.isalnum():  # Not every string can be sent to the database.
         query = select(Submission).filter_by(id=id, **key).options(joinedload(Submission.person))
-        found = session.scalar(query.where(Submission.task_id.in_(grid.task_ids(course_id))))
+        found = session.scalar(query.where(Submission.task_id.in_(task_ids(course_id))))
     if found is None:
         raise Refusal(404, "no-such-submission", N_("There is no such submission."))
     return found

@@ -47,6 +47,10 @@ class _Page(BaseModel):
     members: list[_Entry]
 
 
+def latest_sync(session: Session, context: LtiContext) -> LtiRosterSync | None:
+    return session.get(LtiRosterSync, context.id)
+
+
 def ask(
     session: Session, dispatcher: Dispatcher, context: LtiContext, person_id: int | None
 ) -> LtiRosterSync:
@@ -54,7 +58,7 @@ def ask(
     if not context.memberships_url:
         raise Refusal(409, "roster-not-shared", NOT_SHARED)
     members.lock(session, context.course_id)
-    sync = session.get(LtiRosterSync, context.id) or LtiRosterSync(context_id=context.id)
+    sync = latest_sync(session, context) or LtiRosterSync(context_id=context.id)
     sync.state, sync.asked_at, sync.asked_by = "waiting", now(), person_id
     sync.failures, sync.reason = 0, None
     session.add(sync)
@@ -68,7 +72,7 @@ def ask_if_stale(
 ) -> None:
     """Call it after a launch."""
     if member.role == "instructor" and context.memberships_url:
-        sync = session.get(LtiRosterSync, context.id)
+        sync = latest_sync(session, context)
         if not sync or sync.asked_at < now() - BETWEEN_LAUNCHES:
             ask(session, dispatcher, context, member.person_id)
 

@@ -1,19 +1,19 @@
-"""The queue of grades for an LMS: what enters it, and how each one is doing."""
+"""The queue of grades for an LMS: what enters it, and what enters it again."""
 
 from collections.abc import Iterable
 
-from sqlalchemy import Select, and_, bindparam, delete, func, or_, select
+from sqlalchemy import Select, and_, bindparam, delete, or_, select
 from sqlalchemy.orm import Session, joinedload
 
 from app.core.errors import N_, Refusal
 from app.jobs import Dispatcher
 from app.lti_services.scores_sending import restamp, send_scores
-from app.models.assignments import Assignment, Task
+from app.models.assignments import Task
 from app.models.base import now
 from app.models.courses import Member
 from app.models.grades import Grade
 from app.models.lti import LtiContext, LtiLink, LtiPerson
-from app.models.lti_services import DeliveryState, LtiScore
+from app.models.lti_services import LtiScore
 
 # Every verdict runs it, so it is built once.
 _LINK = (
@@ -89,28 +89,6 @@ def context_of(session: Session, course_id: int) -> LtiContext:
     if context := session.scalar(query.options(joinedload(LtiContext.registration))):
         return context
     raise Refusal(404, "no-lms", N_("This course is not connected to an LMS."))
-
-
-def deliveries(
-    context: LtiContext, state: DeliveryState | None = None
-) -> Select[LtiScore, str, int, str]:
-    """Each with its learner's name, its task's id and its assignment's title."""
-    seat = (Member.person_id == LtiScore.person_id) & (Member.course_id == context.course_id)
-    return (
-        select(LtiScore, Member.name, Task.id, Assignment.title)
-        .join(LtiLink, LtiLink.id == LtiScore.link_id)
-        .join(Task, Task.id == LtiLink.task_id)
-        .join(Assignment, Assignment.id == Task.assignment_id)
-        .join(Member, seat)
-        .where(LtiLink.context_id == context.id, *([LtiScore.state == state] if state else []))
-    )
-
-
-def tally(session: Session, context: LtiContext) -> dict[DeliveryState, int]:
-    counts = deliveries(context).with_only_columns(LtiScore.state, func.count())
-    found = dict(session.execute(counts.group_by(LtiScore.state)).all())
-    states: list[DeliveryState] = ["failed", "superseded", "waiting", "delivered"]
-    return {state: found.get(state, 0) for state in states}
 
 
 def _learners(context: LtiContext, **theirs: int) -> Select[int]:

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from app.catalogue.versions import Catalogue
 from app.models.base import now
+from app.models.exercises import ExerciseEntry
 from app.models.submissions import Submission
 from app.submissions.finding import UNFINISHED
 
@@ -30,6 +31,11 @@ class Fault:
     received_at: datetime
     slug: str
     cause: str
+
+
+def check_database(session: Session) -> None:
+    """Raises whatever the driver does if a table of ours cannot be read."""
+    session.execute(select(ExerciseEntry.id).limit(1))
 
 
 def backlog(session: Session) -> Backlog:

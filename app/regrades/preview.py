@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from app.assignments.tasks import tasks_of
 from app.catalogue.versions import Catalogue
 from app.gradebook import grid
 from app.grades import counting
@@ -80,7 +81,7 @@ def mark_changes(session: Session, regrade: Regrade) -> list[MarkChange]:
 
     changes = []
     learners = grid.learners(session, regrade.course_id)
-    tasks = grid.tasks(regrade.course_id).where(Task.exercise_id == regrade.exercise_id)
+    tasks = tasks_of(regrade.course_id).where(Task.exercise_id == regrade.exercise_id)
     for task in session.scalars(tasks.order_by(Task.id)).all():
         basis = basis_of(session, task)
         for learner in learners:

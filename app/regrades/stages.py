@@ -1,13 +1,15 @@
 """Starting, applying and discarding a regrade. Each may raise Refusal."""
 
 import re
+from collections.abc import Sequence
 
 from sqlalchemy import delete, insert, literal, select
 from sqlalchemy.orm import Session
 
+from app.assignments.tasks import task_ids
 from app.core.access import Actor
 from app.core.errors import N_, Refusal
-from app.gradebook.grid import OUR_FAULT, task_ids
+from app.gradebook.grid import OUR_FAULT
 from app.jobs import Dispatcher
 from app.models.assignments import Task
 from app.models.base import now
@@ -39,6 +41,19 @@ def find(session: Session, course_id: int, id: int, lock: bool = False) -> Regra
     if regrade is None:
         raise Refusal(404, "no-such-regrade", N_("There is no such regrade."))
     return regrade
+
+
+def of_course(session: Session, course_id: int) -> Sequence[Regrade]:
+    """Oldest first."""
+    query = select(Regrade).filter_by(course_id=course_id)
+    return session.scalars(query.order_by(Regrade.id)).all()
+
+
+def of_exercise(session: Session, course_id: int, exercise_id: int) -> Sequence[Regrade]:
+    """Newest first, without those that were discarded."""
+    query = select(Regrade).filter_by(course_id=course_id, exercise_id=exercise_id)
+    query = query.where(Regrade.stage != "discarded")
+    return session.scalars(query.order_by(Regrade.id.desc())).all()
 
 
 def is_stale(session: Session, regrade: Regrade) -> bool:

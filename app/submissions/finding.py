@@ -1,13 +1,17 @@
 """Finds stored submissions."""
 
-from sqlalchemy import ColumnElement, Select, bindparam, or_, select
+from sqlalchemy import ColumnElement, Select, bindparam, false, or_, select
 from sqlalchemy.orm import Session, contains_eager
 
+from app.assignments.tasks import task_ids
 from app.core.errors import N_, Refusal
 from app.jobs.shares import Owner
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.people import Person
 from app.models.submissions import Submission
+
+Reach = ColumnElement[bool]
+"""The submissions that someone may see, as a condition on `Submission` and its `Person`."""
 
 UNFINISHED = or_(Submission.state == "queued", Submission.state == "grading")
 
@@ -24,7 +28,16 @@ def submitter(session: Session, id: str) -> Owner:
     return f"person:{submission.person_id}" if submission else None
 
 
-def find(session: Session, id: str, owner: ColumnElement[bool]) -> Submission:
+def own(person: Person | None) -> Reach:
+    """A visitor has none."""
+    return Person.id == person.id if person else false()
+
+
+def in_course(course_id: int) -> Reach:
+    return Submission.task_id.in_(task_ids(course_id))
+
+
+def find(session: Session, id: str, owner: Reach) -> Submission:
     """The submission, if its person meets `owner`. Another's looks like one that never was."""
     submission = None
     if id.isalnum():  # Not every string can be sent to the database.

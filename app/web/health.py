@@ -1,10 +1,9 @@
 """For load balancers and supervisors."""
 
 from fastapi import APIRouter, Request
-from sqlalchemy import select
 
 from app.core.errors import N_, Refusal
-from app.models.exercises import ExerciseEntry
+from app.operations import status
 from app.web.access import Public
 from app.web.dependencies import TheService
 
@@ -21,7 +20,7 @@ def can_grade(request: Request, workers: int) -> bool:
 def check_life(service: TheService) -> dict[str, str]:
     """200 when this process reaches its database, and so can serve pages and take submissions."""
     with service.database.read() as session:
-        session.execute(select(ExerciseEntry.id).limit(1))
+        status.check_database(session)
     return {"status": "ok"}
 
 

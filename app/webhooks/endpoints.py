@@ -21,7 +21,15 @@ MAX_ENDPOINTS = 100
 MAX_URL = 2000
 
 
-def visible_to(session: Session, actor: Actor) -> Select[Webhook]:
+def listing(
+    session: Session, actor: Actor, after_id: int = 0, size: int | None = None
+) -> Sequence[Webhook]:
+    """Those that the actor may see, oldest first."""
+    query = _visible_to(session, actor).where(Webhook.id > after_id)
+    return session.scalars(query.limit(size)).all()
+
+
+def _visible_to(session: Session, actor: Actor) -> Select[Webhook]:
     query = select(Webhook).order_by(Webhook.id)
     if actor.token_id:
         owners = _acted_for(session, actor)
@@ -39,7 +47,7 @@ def _acted_for(session: Session, actor: Actor) -> list[int]:
 
 
 def find(session: Session, actor: Actor, id: int, *, lock: bool = False) -> Webhook:
-    query = visible_to(session, actor).filter_by(id=id)
+    query = _visible_to(session, actor).filter_by(id=id)
     webhook = session.scalar(query.with_for_update(key_share=True) if lock else query)
     if webhook is None:
         raise Refusal(404, "no-such-webhook", N_("There is no such webhook."))

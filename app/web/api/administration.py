@@ -5,11 +5,8 @@ from typing import Any
 
 from fastapi import APIRouter, Depends, Request
 from pydantic import Field
-from sqlalchemy import select
-from sqlalchemy.orm import joinedload
 
 from app.accounts import directory, new_password, passwords, rights, tokens
-from app.models.courses import Member
 from app.models.people import Person
 from app.models.tokens import ApiToken
 from app.operations import personal_data
@@ -23,6 +20,7 @@ from app.web.api.conventions import (
     NameFilter,
     Search,
     YourLearnerId,
+    learner_filter,
 )
 from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import IdCursor, page_of
@@ -31,8 +29,6 @@ from app.web.dependencies import TheService
 from app.web.links import Link, absolute
 
 router = APIRouter(tags=["administration"], dependencies=[Depends(administrator)])
-
-SEARCH_BATCH = 1000
 
 
 class NewPerson(RequestBody):
@@ -74,28 +70,14 @@ def list_people(
     limit: Limit = LIMIT,
 ) -> Listing[PersonDetail]:
     """Everyone, with an account or without, oldest first. `learner` is your own id for one."""
-    after = int(cursor or 0)
-    query = select(Person.id).where(Person.id > after).order_by(Person.id)
-    if learner:
-        query = query.filter_by(token_id=caller.id, external_id=learner)
-    if course_id:
-        query = query.where(Person.id.in_(select(Member.person_id).filter_by(course_id=course_id)))
-    if has_account is not None:
-        query = query.where(Person.account.has() if has_account else ~Person.account.has())
-
-    def fetch(size: int) -> list[Person]:
-        if not q:
-            ids = session.scalars(query.limit(size)).all()
-            people = select(Person).options(joinedload(Person.account)).order_by(Person.id)
-            return list(session.scalars(people.where(Person.id.in_(ids))))
-        wanted, found, last = set(session.scalars(query)), list[Person](), after
-        while len(found) < size and (batch := directory.listing(session, q, last, SEARCH_BATCH)):
-            found += [person for person in batch if person.id in wanted]
-            last = batch[-1].id
-        return found
-
+    wanted = directory.Wanted(q, learner_filter(caller, learner), course_id, has_account)
     with service.database.read() as session:
-        return page_of(fetch, limit, lambda person: person.id, lambda p: _detail(p, caller))
+        return page_of(
+            lambda size: directory.matching(session, wanted, int(cursor or 0), size),
+            limit,
+            lambda person: person.id,
+            lambda person: _detail(person, caller),
+        )
 
 
 @router.post("/people", status_code=201)

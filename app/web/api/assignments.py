@@ -61,9 +61,8 @@ def list_assignments(
     service: TheService, inside: AsLearner, cursor: IdCursor = "", limit: Limit = LIMIT
 ) -> Listing[AssignmentDetail]:
     """The course's assignments, oldest first."""
-    query = overview.visible(inside).where(Assignment.id > int(cursor or 0))
     with service.database.read() as session:
-        found = session.scalars(query.order_by(Assignment.id).limit(limit + 1)).all()
+        found = overview.oldest_first(session, inside, int(cursor or 0), limit + 1)
         items = _details(session, *found[:limit])
     return Listing(items=items, next=str(items[-1].id) if len(found) > limit else None)
 
@@ -129,10 +128,9 @@ def list_extensions(
 ) -> Listing[ExtensionDetail]:
     """The learners who have more time or more attempts."""
     with service.database.read() as session:
-        query = extensions.granted(editing.find(session, inside.course, assignment_id))
-        query = query.where(Member.id > int(cursor or 0))
+        assignment = editing.find(session, inside.course, assignment_id)
         return page_of(
-            lambda size: session.execute(query.limit(size)).all(),
+            lambda size: extensions.granted(session, assignment, int(cursor or 0), size),
             limit,
             lambda row: row[0].id,
             lambda row: _extension(*row),

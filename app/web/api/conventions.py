@@ -34,6 +34,11 @@ def unknown_cursor() -> Refusal:
     return Refusal(422, "unknown-cursor", N_("This cursor is not ours. Start again without one."))
 
 
+def learner_filter(caller: ApiToken, learner: str) -> tokens.LearnerName | None:
+    """Whom the `learner` parameter of a list asks for, if it was given."""
+    return tokens.LearnerName(caller.id, learner) if learner else None
+
+
 def authenticate(
     request: Request,
     service: TheService,

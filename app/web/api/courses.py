@@ -4,10 +4,9 @@ from datetime import datetime
 
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.courses import settings
+from app.courses import finding, settings
 from app.models.courses import Course
 from app.web.access import AsInstructor, TheActor
 from app.web.api.conventions import (
@@ -59,7 +58,7 @@ def create_course(
         def create() -> int:
             return settings.create(session, actor, body.title, body.time_zone).id
 
-        return session.get_one(Course, int(once(session, body, create)))
+        return finding.get(session, int(once(session, body, create)))
 
     course = service.database.write_retrying(store)
     response.headers["Location"] = f"/api/v1/courses/{course.id}"
@@ -75,14 +74,10 @@ def list_courses(
     limit: Limit = LIMIT,
 ) -> Listing[CourseDetail]:
     """Those that the token reaches, newest first."""
-    query = select(Course).order_by(Course.id.desc())
-    if actor.only_course_id:
-        query = query.filter_by(id=actor.only_course_id)
-    if cursor:
-        query = query.where(Course.id < int(cursor))
+    before_id = int(cursor) if cursor else None
     with service.database.read() as session:
         return page_of(
-            lambda size: session.scalars(query.limit(size)).all(),
+            lambda size: finding.for_token(session, actor.only_course_id, before_id, size),
             limit,
             lambda course: course.id,
             lambda course: _detail(request, course),

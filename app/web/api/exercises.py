@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Depends
 from pydantic import Field
 
+from app.submissions import token_reach
 from app.web.access import TheActor, identified
-from app.web.api import token_reach
 from app.web.api.conventions import (
     LIMIT,
     Caller,

@@ -5,14 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import Field
-from sqlalchemy import select, tuple_
 from sqlalchemy.orm import Session
 
 from app.accounts import tokens
 from app.core import access
-from app.gradebook import grid, overrides, work
+from app.gradebook import listing, overrides, work
 from app.grades import feed
-from app.models.assignments import Task
 from app.models.grades import Grade, GradeChange, Override
 from app.models.people import Person
 from app.models.tokens import ApiToken
@@ -25,6 +23,7 @@ from app.web.api.conventions import (
     Listing,
     NameFilter,
     YourLearnerId,
+    learner_filter,
     unknown_cursor,
 )
 from app.web.api.examples import RequestBody, Shape
@@ -120,19 +119,12 @@ def list_grades(
     limit: Limit = LIMIT,
 ) -> Listing[GradeDetail]:
     """The grades that count, by task and person. Someone who has done nothing has none."""
-    tasks = grid.task_ids(inside.course.id)
-    tasks = tasks.where(Task.assignment_id == assignment_id) if assignment_id else tasks
-    wanted = {"task_id": task_id, "person_id": person_id, "is_overridden": is_overridden}
-    query = select(Grade, Person).filter_by(**{k: v for k, v in wanted.items() if v is not None})
-    query = query.join_from(Grade, Person).where(Grade.task_id.in_(tasks))
-    if learner:
-        query = query.where(Person.token_id == caller.id, Person.external_id == learner)
-    order = Grade.task_id, Grade.person_id
-    if cursor:
-        query = query.where(tuple_(*order) > tuple(map(int, cursor.split("-"))))
+    whose = learner_filter(caller, learner)
+    wanted = listing.Wanted(assignment_id, task_id, person_id, whose, is_overridden)
+    after = tuple(map(int, cursor.split("-"))) if cursor else None
     with service.database.read() as session:
         return page_of(
-            lambda size: session.execute(query.order_by(*order).limit(size)).all(),
+            lambda size: listing.grades(session, inside.course.id, wanted, after, size),
             limit,
             lambda row: f"{row[0].task_id}-{row[0].person_id}",
             lambda row: _detail(caller, *row),
@@ -170,15 +162,14 @@ def create_override(
     def store(session: Session) -> OverrideDetail:
         place = work.place(session, inside.course.id, task_id, person_id)
 
-        def record() -> int:
+        def record() -> Override:
             return overrides.record(
                 session, service.dispatcher, inside.actor, place, body.points, body.comment
-            ).id
+            )
 
-        key = {"id": int(once(session, body, record)), "task_id": task_id, "person_id": person_id}
-        made = session.scalar(select(Override).filter_by(**key))
-        # It is gone only if its task was deleted, and the id given to another.
-        return OverrideDetail.model_validate(made or session.get_one(Override, record()))
+        made = overrides.find(session, place, int(once(session, body, lambda: record().id)))
+        # A repeat finds nothing only if the task was deleted since, and its id given to another.
+        return OverrideDetail.model_validate(made or record())
 
     return service.database.write_retrying(store)
 

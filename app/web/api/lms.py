@@ -4,12 +4,10 @@ from datetime import datetime
 
 from fastapi import APIRouter
 from pydantic import Field
-from sqlalchemy import Row
 
 from app.core.access import MAX_ID
 from app.lti import roster
-from app.lti_services import scores
-from app.models.lti import LtiPerson
+from app.lti_services import deliveries, scores
 from app.models.lti_services import DeliveryState, LtiRosterSync, LtiScore, Reason, SyncState
 from app.web.access import AsAssistant, AsInstructor
 from app.web.api.conventions import CallersLanguage, Limit, Listing
@@ -81,12 +79,12 @@ def get_lms_connection(
     """The LMS that launches this course, and how its grades and roster stand. 404 with none."""
     with service.database.read() as session:
         context = scores.context_of(session, inside.course.id)
-        sync = session.get(LtiRosterSync, context.id)
+        sync = roster.latest_sync(session, context)
         return LmsConnection(
             name=context.registration.name,
             issuer=context.registration.issuer,
             is_active=context.registration.is_active,
-            deliveries=scores.tally(session, context),
+            deliveries=deliveries.tally(session, context),
             shares_roster=bool(context.memberships_url),
             roster_sync=_sync(sync, language) if sync else None,
         )
@@ -103,8 +101,7 @@ def list_grade_deliveries(
 ) -> Listing[GradeDelivery]:
     """One for each learner and link, with the newest grade that counts."""
 
-    def show(row: Row[LtiScore, str, int, str, str]) -> GradeDelivery:
-        score, name, task_id, _, sub = row
+    def show(score: LtiScore, name: str, task_id: int, _title: str, sub: str) -> GradeDelivery:
         return GradeDelivery(
             id=score.id,
             task_id=task_id,
@@ -120,12 +117,12 @@ def list_grade_deliveries(
         )
 
     with service.database.read() as session:
-        query = scores.deliveries(scores.context_of(session, inside.course.id), state)
-        query = query.join(LtiPerson, LtiPerson.person_id == LtiScore.person_id)
-        query = query.where(LtiScore.id > int(cursor or 0)).order_by(LtiScore.id)
-        rows = query.add_columns(LtiPerson.sub)
+        context = scores.context_of(session, inside.course.id)
         return page_of(
-            lambda size: session.execute(rows.limit(size)).all(), limit, lambda r: r[0].id, show
+            lambda size: deliveries.oldest_first(session, context, state, int(cursor or 0), size),
+            limit,
+            lambda row: row[0].id,
+            lambda row: show(*row),
         )
 
 

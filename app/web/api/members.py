@@ -4,7 +4,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import Field
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.accounts import scopes, tokens
@@ -22,6 +21,7 @@ from app.web.api.conventions import (
     NameFilter,
     Search,
     YourLearnerId,
+    learner_filter,
 )
 from app.web.api.examples import RequestBody, Shape
 from app.web.api.id_pages import IdCursor, page_of
@@ -83,18 +83,12 @@ def list_members(
     limit: Limit = LIMIT,
 ) -> Listing[MemberDetail]:
     """In order of joining, the removed included."""
-    course_id, after = inside.course.id, int(cursor or 0)
-    wanted = {"section": section or None, "role": role, "is_active": is_active}
-    query = select(Member.id).where(Member.course_id == course_id, Member.id > after)
-    query = query.filter_by(**{name: value for name, value in wanted.items() if value is not None})
-    if learner:
-        query = query.where(Member.person.has(token_id=caller.id, external_id=learner))
+    wanted = members.Wanted(q, learner_filter(caller, learner), section, role, is_active)
     with service.database.read() as session:
-        ids = sorted(session.scalars(query))
-        if q:
-            ids = sorted(set(ids).intersection(members.search(session, course_id, q)))
         return page_of(
-            lambda size: members.load(session, course_id, ids[:size]),
+            lambda size: members.matching(
+                session, inside.course.id, wanted, int(cursor or 0), size
+            ),
             limit,
             lambda member: member.id,
             lambda member: _detail(member, caller),

@@ -5,7 +5,6 @@ from datetime import datetime
 from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.catalogue.versions import Catalogue
@@ -107,8 +106,7 @@ def list_regrades(
 ) -> Listing[RegradeDetail]:
     """Oldest first."""
     with service.database.read() as session:
-        query = select(Regrade).filter_by(course_id=inside.course.id).order_by(Regrade.id)
-        found = session.scalars(query).all()
+        found = stages.of_course(session, inside.course.id)
         part, following = span(cursor, limit, len(found))
         items = [_detail(session, service.catalogue, regrade) for regrade in found[part]]
     return Listing(items=items, next=following)

@@ -11,8 +11,8 @@ from app.assignments import terms
 from app.core.access import MAX_ID, actor_with_id
 from app.core.text import tidy
 from app.models.base import now
+from app.submissions import token_reach
 from app.web.access import identified
-from app.web.api import token_reach
 from app.web.api.conventions import (
     Caller,
     LearnerId,

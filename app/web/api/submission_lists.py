@@ -6,21 +6,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
 from pydantic import AwareDatetime, Field
-from sqlalchemy import ColumnElement, select, tuple_
 from sqlalchemy.orm import Session
 
 from app.accounts import tokens
 from app.assignments import clock
 from app.core.errors import Refusal
-from app.gradebook import grid
-from app.models.assignments import Task
-from app.models.exercises import ExerciseEntry, ExerciseVersion
-from app.models.named_mistakes import NamedMistake
-from app.models.people import Person
-from app.models.submissions import State, Submission
-from app.submissions import finding, reports
+from app.models.submissions import State
+from app.submissions import finding, listing, token_reach
 from app.web.access import AsAssistant, identified
-from app.web.api import token_reach
 from app.web.api.conventions import (
     LIMIT,
     Caller,
@@ -30,6 +23,7 @@ from app.web.api.conventions import (
     Listing,
     NameFilter,
     YourLearnerId,
+    learner_filter,
     unknown_cursor,
 )
 from app.web.api.examples import Shape
@@ -53,9 +47,6 @@ class SubmissionSummary(Shape):
     graded_at: datetime | None
 
 
-STORED = [name for name in SubmissionSummary.model_fields if name not in ("exercise", "learner")]
-
-
 @dataclass
 class Filters:
     caller: Caller
@@ -71,21 +62,14 @@ class Filters:
     cursor: Cursor = ""
     limit: Limit = LIMIT
 
-    def among(self, session: Session, reach: ColumnElement[bool]) -> Listing[SubmissionSummary]:
-        columns = (getattr(Submission, name) for name in STORED)
-        query = select(*columns, ExerciseEntry.slug.label("exercise"), Person)
-        query = query.join_from(Submission, Person).join_from(Submission, ExerciseVersion)
-        query = query.join_from(ExerciseVersion, ExerciseEntry).where(reach, *self._conditions())
-        order = Submission.created_at, Submission.id
-        if self.cursor:
-            try:
-                last = finding.find(session, self.cursor, reach)
-            except Refusal:
-                raise unknown_cursor() from None
-            query = query.where(tuple_(*order) < (last.created_at, last.id))
-        query = query.order_by(*(column.desc() for column in order))
+    def among(self, session: Session, reach: finding.Reach) -> Listing[SubmissionSummary]:
+        wanted = self._wanted()
+        try:
+            last = finding.find(session, self.cursor, reach) if self.cursor else None
+        except Refusal:
+            raise unknown_cursor() from None
         return page_of(
-            lambda size: session.execute(query.limit(size)).all(),
+            lambda size: listing.newest_first(session, reach, wanted, last, size),
             self.limit,
             lambda row: row.id,
             lambda row: SubmissionSummary(
@@ -93,23 +77,18 @@ class Filters:
             ),
         )
 
-    def _conditions(self) -> list[ColumnElement[bool]]:
-        equal = ("person_id", "task_id", "state", "status")
-        found = [getattr(Submission, n) == getattr(self, n) for n in equal if getattr(self, n)]
-        if self.learner:
-            found += [Person.token_id == self.caller.id, Person.external_id == self.learner]
-        if self.assignment_id:
-            tasks = select(Task.id).filter_by(assignment_id=self.assignment_id)
-            found.append(Submission.task_id.in_(tasks))
-        if self.exercise:
-            found.append(ExerciseEntry.slug == self.exercise)
-        if self.mistake:
-            named = select(NamedMistake).filter_by(submission_id=Submission.id)
-            in_verdict = named.filter_by(mistake_id=self.mistake).exists()
-            found.append(in_verdict | reports.named_as(self.mistake))
-        if self.since:
-            found.append(Submission.created_at >= clock.instant(self.since, "UTC"))
-        return found
+    def _wanted(self) -> listing.Wanted:
+        return listing.Wanted(
+            learner=learner_filter(self.caller, self.learner),
+            person_id=self.person_id,
+            assignment_id=self.assignment_id,
+            task_id=self.task_id,
+            exercise=self.exercise,
+            mistake=self.mistake,
+            state=self.state,
+            status=self.status,
+            since=clock.instant(self.since, "UTC"),
+        )
 
 
 @router.get("/submissions")
@@ -127,4 +106,4 @@ def list_course_submissions(
 ) -> Listing[SubmissionSummary]:
     """Everyone's submissions to the course's assignments, newest first."""
     with service.database.read() as session:
-        return filters.among(session, Submission.task_id.in_(grid.task_ids(inside.course.id)))
+        return filters.among(session, finding.in_course(inside.course.id))

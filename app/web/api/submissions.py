@@ -10,15 +10,15 @@ from app.accounts import tokens
 from app.core.access import MAX_ID
 from app.models.submissions import Submission
 from app.models.tokens import ApiToken
+from app.submissions import listing, token_reach
 from app.submissions.accepting import accept
 from app.submissions.outcomes import outcome_of
 from app.submissions.reports import Feedback
 from app.web.access import identified
-from app.web.api import token_reach
 from app.web.api.conventions import MAX_WAIT_SECONDS, Caller, CallersLanguage, LearnerId, Wait
 from app.web.api.examples import RequestBody
 from app.web.api.retries import Once
-from app.web.api.submission_lists import STORED, SubmissionSummary
+from app.web.api.submission_lists import SubmissionSummary
 from app.web.dependencies import TheService
 from app.web.receipt import ReceivedAt, TimedRoute
 from grader.report import Report
@@ -112,7 +112,7 @@ def describe(
     caller: ApiToken, submission: Submission, feedback: Feedback, language: Language
 ) -> SubmissionDetail:
     exercise = feedback.version.exercise
-    stored = {name: getattr(submission, name) for name in STORED}
+    stored = {name: getattr(submission, name) for name in listing.COLUMNS}
     return SubmissionDetail(
         **stored | {"status": feedback.status, "score": feedback.score},
         exercise=exercise.slug,

@@ -8,7 +8,7 @@ from pydantic import Field
 from sqlalchemy.orm import Session
 
 from app.core.access import MAX_ID
-from app.models.webhooks import Delivery, DeliveryState, EventType, Webhook
+from app.models.webhooks import Delivery, DeliveryState, EventType
 from app.web.access import Administrator, RowId
 from app.web.api.conventions import Limit, Listing
 from app.web.api.examples import RequestBody, Shape
@@ -84,9 +84,8 @@ def list_webhooks(
 ) -> Listing[WebhookDetail]:
     """All but those of other tokens with the scope `admin`, oldest first."""
     with service.database.read() as session:
-        query = endpoints.visible_to(session, actor).where(Webhook.id > int(cursor or 0))
         return page_of(
-            lambda size: session.scalars(query.limit(size)).all(),
+            lambda size: endpoints.listing(session, actor, int(cursor or 0), size),
             limit,
             lambda webhook: webhook.id,
             WebhookDetail.model_validate,

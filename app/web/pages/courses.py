@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Response
 
 from app.core.access import Actor, InCourse
 from app.core.errors import N_, Refusal
-from app.courses import settings
+from app.courses import finding, settings
 from app.jobs import Service
 from app.web.access import AsInstructor, TheActor
 from app.web.dependencies import TheService
@@ -81,7 +81,7 @@ def _courses(
     refusal: Refusal | None = None,
 ) -> Response:
     with service.database.read() as session:
-        courses = session.execute(settings.visible_to(actor)).all()
+        courses = finding.with_roles(session, actor)
     form = {"title": title, "zone": zone, "zones": zone_choices(page.language, zone)}
     return page.render(
         "courses/mine.html", refusal, courses=courses, actor=actor, roles=ROLES, **form

@@ -13,7 +13,6 @@ from app.core.errors import N_, Refusal
 from app.jobs import Service
 from app.learning import history, solutions
 from app.models.base import now
-from app.models.people import Person
 from app.models.submissions import Submission
 from app.submissions import drafts, finding, reports
 from app.web.access import Public
@@ -33,7 +32,7 @@ def show_exercise(
     code = None
     if restore and page.person:
         with service.database.read() as session:
-            code = finding.find(session, restore, Person.id == page.person.id).code
+            code = finding.find(session, restore, finding.own(page.person)).code
     return exercise_page(service, page, slug, code, task=task)
 
 

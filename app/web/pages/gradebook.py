@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.assignments import extensions
 from app.core import spreadsheets
 from app.core.access import MAX_ID, InCourse
 from app.core.errors import Refusal
@@ -15,8 +15,6 @@ from app.gradebook import grid, overrides, work
 from app.gradebook.exports import CsvFormat
 from app.grades import counting
 from app.jobs import Service
-from app.models.assignments import Extension
-from app.models.grades import Grade
 from app.models.submissions import Submission
 from app.submissions import reports
 from app.web.access import AsAssistant, RowId
@@ -140,11 +138,8 @@ def _work_page(
     with service.database.read() as session:
         place = work.place(session, course_id, task_id, person_id)
         columns = grid.columns(session, service.catalogue, course_id)
-        listed = select(Submission.id, Submission.created_at, Submission.status, Submission.score)
-        listed = listed.filter_by(**place.key).order_by(Submission.created_at.desc())
-        attempts = session.execute(listed).all()
-        grade = session.get(Grade, place.key)
-        extension = session.get(Extension, (place.task.assignment_id, person_id))
+        attempts, grade = work.attempts(session, place), work.grade(session, place)
+        extension = extensions.find(session, place.task.assignment_id, person_id)
         chosen = attempt or (grade and grade.submission_id) or (attempts and attempts[0].id)
         submission = work.submission(session, course_id, chosen, **place.key) if chosen else None
         return page.render(

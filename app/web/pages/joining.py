@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Response
 
 from app.accounts import new_password, passwords, sign_up
 from app.core.errors import Refusal
-from app.courses import invitations, joining, members
+from app.courses import finding, invitations, joining, members
 from app.jobs import Service
 from app.models.courses import Course, Member
 from app.web.access import Public
@@ -40,7 +40,7 @@ def _join_link(service: TheService, page: ThisPage, secret: Secret = "") -> Door
 def _invitation(service: TheService, page: ThisPage, secret: Secret = "") -> Door:
     with service.database.read() as session:
         if seat := invitations.seat_of(session, secret):
-            return Door(secret, session.get_one(Course, seat.course_id), seat)
+            return Door(secret, finding.get(session, seat.course_id), seat)
     raise new_password.wrong_link(service.database, page.network)
 
 

@@ -3,15 +3,13 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
-from sqlalchemy import case
 
 from app.core.access import MAX_ID, InCourse
 from app.core.errors import Refusal
 from app.jobs import Service
 from app.lti import roster
-from app.lti_services import scores
-from app.models.courses import Member
-from app.models.lti_services import DeliveryState, LtiRosterSync, LtiScore
+from app.lti_services import deliveries, scores
+from app.models.lti_services import DeliveryState
 from app.web.access import AsAssistant, AsInstructor
 from app.web.dependencies import TheService
 from app.web.pages.gradebook import Start, points_for
@@ -67,17 +65,14 @@ def _lms_page(
 ) -> Response:
     with service.database.read() as session:
         context = scores.context_of(session, inside.course.id)
-        tally = scores.tally(session, context)
-        worst_first = case({name: at for at, name in enumerate(tally)}, value=LtiScore.state)
-        query = scores.deliveries(context, state).order_by(worst_first, Member.name, LtiScore.id)
         return page.render(
             "lti/course.html",
             refusal,
             inside=inside,
             lms=context,
-            sync=session.get(LtiRosterSync, context.id),
-            tally=tally,
-            deliveries=session.execute(query.offset(start).limit(PAGE_SIZE)).all(),
+            sync=roster.latest_sync(session, context),
+            tally=deliveries.tally(session, context),
+            deliveries=deliveries.worst_first(session, context, state, start, PAGE_SIZE),
             state=state,
             start=start,
             size=PAGE_SIZE,

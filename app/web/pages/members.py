@@ -54,7 +54,7 @@ def show_members(
     with service.database.read() as session:
         ids = members.search(session, inside.course.id, q)
         shown = members.load(session, inside.course.id, ids[start : start + PAGE_SIZE])
-        can_invite = bool(session.scalar(invitations.waiting(inside).limit(1)))
+        can_invite = invitations.can_invite(session, inside)
     next = start + PAGE_SIZE if start + PAGE_SIZE < len(ids) else None
     listing = {"members": shown, "total": len(ids), "next": next, "q": q}
     return page.render(
@@ -175,7 +175,7 @@ def _member(
     course_id = inside.course.id
     with service.database.read() as session:
         member = members.get(session, course_id, member_id) if member_id else None
-        can_invite = session.scalar(invitations.waiting(inside).where(Member.id == member_id))
+        can_invite = member and invitations.can_invite(session, inside, member.id)
         can_reset = member and new_password.course_may_reset(session, course_id, member.person_id)
     form = {"shown": typed or member, "can_invite": can_invite, "can_reset": can_reset}
     return page.render(

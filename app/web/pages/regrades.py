@@ -3,12 +3,10 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, Response
-from sqlalchemy import select
 
 from app.core.access import MAX_ID, InCourse
 from app.core.errors import Refusal
 from app.jobs import Service
-from app.models.regrades import Regrade
 from app.regrades import preview, stages
 from app.web.access import AsInstructor, RowId
 from app.web.dependencies import TheService
@@ -86,9 +84,7 @@ def _regrade_page(
     catalogue = service.catalogue
     with service.database.read() as session:
         version = stages.current_version(session, inside.course.id, slug)
-        query = select(Regrade).filter_by(course_id=inside.course.id)
-        query = query.filter_by(exercise_id=version.exercise_id).order_by(Regrade.id.desc())
-        regrades = session.scalars(query.where(Regrade.stage != "discarded")).all()
+        regrades = stages.of_exercise(session, inside.course.id, version.exercise_id)
         regrade = next((each for each in regrades if id in (0, each.id)), None)
         context: dict[str, object] = {}
         if regrade:

@@ -3,7 +3,6 @@
 from fastapi import APIRouter, Response
 
 from app.accounts import sign_in_links, sign_ins
-from app.models.people import Person
 from app.web.access import Public
 from app.web.dependencies import TheService
 from app.web.pages.fields import Secret
@@ -17,7 +16,7 @@ router = APIRouter(dependencies=[Public])
 @router.get("/enter")
 def show_sign_in_link(service: TheService, page: ThisPage, secret: Secret = "") -> Response:
     with service.database.read() as session:
-        learner = session.get_one(Person, sign_in_links.find(session, secret).person_id)
+        learner = sign_in_links.learner_of(session, secret)
     return page.render("accounts/enter.html", learner=learner)
 
 

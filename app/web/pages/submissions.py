@@ -5,14 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from sqlalchemy import false
 from sqlalchemy.orm import Session
 
 from app.core.errors import N_, Refusal
 from app.jobs import Service
-from app.models.people import Person
 from app.models.submissions import Submission
-from app.submissions import drafts
+from app.submissions import drafts, finding
 from app.submissions.accepting import accept
 from app.submissions.outcomes import outcome_of
 from app.submissions.reports import Feedback
@@ -77,14 +75,14 @@ async def submit(
 
 @router.get("/submissions/{id}")
 async def show_submission(service: TheService, page: ThisPage, reader: Reader, id: str) -> Response:
-    outcome = await outcome_of(service, id, Person.id == reader.id, WAIT_SECONDS)
+    outcome = await outcome_of(service, id, finding.own(reader), WAIT_SECONDS)
     return await run_in_threadpool(_render, service, page, "catalogue/exercise.html", *outcome)
 
 
 @router.get("/submissions/{id}/report", dependencies=[Public])
 async def show_report(service: TheService, page: ThisPage, id: str) -> Response:
     """The parts of the exercise page that a verdict changes, or 204 if it takes longer."""
-    owner = Person.id == page.person.id if page.person else false()
+    owner = finding.own(page.person)
     submission, feedback = await outcome_of(service, id, owner, SCRIPT_WAIT_SECONDS)
     if not feedback.status:
         return Response(status_code=204)
@@ -96,7 +94,7 @@ async def show_report(service: TheService, page: ThisPage, id: str) -> Response:
 @router.get("/submissions/{id}/figures", dependencies=[Public])
 async def show_figures(service: TheService, page: ThisPage, id: str) -> Response:
     """The figures' part of the report once they are drawn, or 204 if they take longer."""
-    owner = Person.id == page.person.id if page.person else false()
+    owner = finding.own(page.person)
     submission, feedback = await outcome_of(
         service, id, owner, SCRIPT_WAIT_SECONDS, with_figures=True
     )

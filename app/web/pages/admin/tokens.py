@@ -3,14 +3,13 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Response
-from sqlalchemy import select
 
 from app.accounts import tokens
 from app.accounts.scopes import ALL
 from app.core.access import MAX_ID
 from app.core.errors import Refusal
+from app.courses import finding
 from app.jobs import Service
-from app.models.courses import Course
 from app.web.access import RowId, administrator
 from app.web.dependencies import TheService
 from app.web.pages.fields import Field
@@ -72,14 +71,14 @@ def _tokens(
 ) -> Response:
     with service.database.read() as session:
         active = tokens.active(session)
-        courses = session.execute(select(Course.id, Course.title).order_by(Course.id.desc())).all()
+        courses = finding.titles(session)
     return page.render(
         "accounts/tokens.html",
         refusal,
         tokens=[(token, tokens.has_expired(token)) for token in active],
         secret=secret,
         scopes=ALL,
-        courses=dict(courses),
+        courses=courses,
         max_days=tokens.MAX_DAYS,
         typed=typed or {"name": "", "scopes": [], "course_id": None, "days": None},
     )

@@ -3,13 +3,12 @@
 from typing import Annotated, Any, get_args
 
 from fastapi import APIRouter, Form, Query, Response
-from sqlalchemy import select
 
 from app.accounts import tokens
 from app.core.access import MAX_ID, Actor
 from app.core.errors import Refusal
+from app.courses import finding
 from app.jobs import Service
-from app.models.courses import Course
 from app.models.webhooks import DeliveryState, EventType
 from app.web.access import Administrator, RowId
 from app.web.dependencies import TheService
@@ -130,7 +129,7 @@ def _all(
     service: Service, page: Page, actor: Actor, form: object, refusal: Refusal | None = None
 ) -> Response:
     with service.database.read() as session:
-        webhooks = session.scalars(endpoints.visible_to(session, actor)).all()
+        webhooks = endpoints.listing(session, actor)
     return page.render(
         "webhooks/list.html", refusal, webhooks=webhooks, form=form, **_names(service)
     )
@@ -164,8 +163,7 @@ def _one(
 
 def _names(service: Service) -> dict[str, Any]:
     with service.database.read() as session:
-        courses = session.scalars(select(Course).order_by(Course.title))
         return {
-            "courses": {course.id: course.title for course in courses},
+            "courses": finding.titles(session, by_title=True),
             "tokens": {t.id: t.name for t in tokens.active(session) if not tokens.has_expired(t)},
         }

@@ -7,18 +7,15 @@ from zoneinfo import ZoneInfo
 from babel.dates import format_datetime
 from fastapi import APIRouter, Response
 from pydantic import Field
-from sqlalchemy import func
 from sqlalchemy.orm import Session
 
 from app.assignments import editing, extensions, overview, terms
 from app.core.access import MAX_ID, InCourse
 from app.core.errors import Refusal
-from app.core.search import fold
 from app.courses import members
 from app.jobs import Service
 from app.models.assignments import Assignment
 from app.models.base import now
-from app.models.courses import Member
 from app.web.access import AsAssistant, AsLearner, RowId
 from app.web.dependencies import TheService
 from app.web.pages.assignments import forms
@@ -38,8 +35,7 @@ def show_assignments(service: TheService, page: ThisPage, inside: AsLearner) -> 
     with service.database.read() as session:
         if not inside.is_at_least("assistant"):
             return _learners_own(service, session, page, inside)
-        order = Assignment.due_at.nulls_last(), Assignment.id
-        assignments = session.scalars(overview.visible(inside).order_by(*order)).all()
+        assignments = overview.by_due_time(session, inside)
         context = _for_staff(service, session, page, inside, assignments)
     return page.render("assignments/staff.html", None, **context, assignments=assignments)
 
@@ -97,15 +93,14 @@ def _assignment_page(
 ) -> Response:
     with service.database.read() as session:
         assignment = editing.find(session, inside.course, id)
-        learners = session.scalars(members.learners(inside.course.id))
         return page.render(
             "assignments/one.html",
             refusal,
             **_for_staff(service, session, page, inside, [assignment]),
             assignment=assignment,
             closes_for_all=terms.closing_for_all(session, assignment),
-            extensions=session.execute(extensions.granted(assignment)).all(),
-            learners=sorted(learners, key=lambda member: fold(member.name)),
+            extensions=extensions.granted(session, assignment),
+            learners=members.class_list(session, inside.course.id),
             form=form,
         )
 
@@ -120,7 +115,6 @@ def _for_staff(
     course = inside.course
     tasks = overview.tasks_in(session, assignments)
     ids = (task.exercise_id for each in tasks.values() for task, _ in each)
-    size = members.learners(course.id).with_only_columns(func.count(Member.id))
     zone = ZoneInfo(course.time_zone)
     return {
         "inside": inside,
@@ -128,7 +122,7 @@ def _for_staff(
         "exercises": service.catalogue.by_id(session, ids),
         "handed_in": overview.handed_in(session, course),
         "faults": overview.faults(session, course),
-        "class_size": session.scalar(size),
+        "class_size": members.class_size(session, course.id),
         "now": now(),
         "closing": terms.closing,
         "local": partial(

@@ -10,11 +10,11 @@ from app.accounts import tokens
 from app.assignments import terms
 from app.catalogue.versions import Catalogue, Version
 from app.core.errors import N_, Refusal
-from app.gradebook import grid
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.people import Person
 from app.models.submissions import Submission
 from app.models.tokens import ApiToken
+from app.submissions import finding
 
 
 def exercise(session: Session, catalogue: Catalogue, token: ApiToken, slug: str) -> Version:
@@ -51,14 +51,14 @@ def no_such_task() -> Refusal:
     return Refusal(404, "no-such-task", message)
 
 
-def submissions(token: ApiToken) -> ColumnElement[bool]:
-    """Those of its own learners, for a query that joins `Person`."""
+def submissions(token: ApiToken) -> finding.Reach:
+    """Those of its own learners."""
     theirs = Person.token_id == token.id
     if token.course_id is None:
         return theirs
     versions = select(ExerciseVersion.id).where(_versions(token))
     practice = Submission.task_id.is_(None) & Submission.version_id.in_(versions)
-    return theirs & (practice | Submission.task_id.in_(grid.task_ids(token.course_id)))
+    return theirs & (practice | finding.in_course(token.course_id))
 
 
 def _versions(token: ApiToken) -> ColumnElement[bool]:
