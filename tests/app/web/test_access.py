@@ -1,9 +1,10 @@
-"""Every route, as every role. The rules are read from the routes, so a new one is covered."""
+"""Every route, as every role. What each must answer comes from the table in access.txt."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -28,8 +29,8 @@ STANDINGS = get_args(Standing)
 ROLES = ("visitor", "outsider", "former instructor", "other staff", *STANDINGS)
 RULES = {  # The strictest first.
     access.administrator: "administrator",
-    access.author: "signed in",
-    access.identified: "signed in",
+    access.author: "signed-in",
+    access.identified: "signed-in",
     access.public: "public",
 }
 REFUSALS = {
@@ -43,7 +44,7 @@ class Route:
     method: str
     path: str
     rule: str | None
-    scope: str | None = field(default=None, compare=False)
+    scope: str | None = None
 
     @property
     def is_api(self):
@@ -71,7 +72,7 @@ def rule_of(route):
     calls = list(calls_of(getattr(route, "dependant", None)))
     least = [call.least for call in calls if isinstance(call, access.AtLeast)]
     if least and access.administrator not in calls:
-        return "course " + max(least, key=STANDINGS.index)
+        return max(least, key=STANDINGS.index)
     return next((name for call, name in RULES.items() if call in calls), None)
 
 
@@ -90,7 +91,16 @@ def routes_of(application):
     ]
 
 
-ROUTES = routes_of(create_application(None))
+def routes_in_table():
+    lines = Path(__file__).with_name("access.txt").read_text("utf-8").splitlines()
+    rows = (line.split() for line in lines if line and not line.startswith("#"))
+    return [
+        Route(method, path, rule, None if scope == "-" else scope)
+        for method, rule, scope, path in rows
+    ]
+
+
+ROUTES = routes_in_table()
 WITH_ROWS = [
     route
     for route in ROUTES
@@ -108,11 +118,11 @@ def refusal_due(route, role):
         return "signed-out"
     if route.rule == "administrator":
         return "not-administrator"
-    if route.rule == "signed in":
+    if route.rule == "signed-in":
         return None
     if role not in STANDINGS:
         return "no-such-course"
-    is_enough = STANDINGS.index(role) >= STANDINGS.index(route.rule.removeprefix("course "))
+    is_enough = STANDINGS.index(role) >= STANDINGS.index(route.rule)
     return None if is_enough else "not-your-role"
 
 
@@ -181,10 +191,17 @@ def ask(site, route, ids, headers):
     return answer.status_code, answer.json()["code"] if is_problem else None
 
 
-def test_every_route_declares_a_rule_and_a_courses_routes_ask_for_a_role_in_it():
-    assert [str(route) for route in ROUTES if route.rule is None] == []
+def test_the_table_lists_exactly_the_routes_with_the_rules_and_scopes_that_they_declare():
+    def lines(routes):
+        return sorted(f"{route} {route.rule} {route.scope}" for route in routes)
+
+    assert lines(routes_of(create_application(None))) == lines(ROUTES)
+
+
+def test_every_route_has_a_rule_and_a_courses_routes_ask_for_a_role_in_it():
+    assert [str(route) for route in ROUTES if route.rule not in (*RULES.values(), *STANDINGS)] == []
     in_courses = [route for route in ROUTES if "course_id" in route.parameters]
-    assert [str(route) for route in in_courses if route.rule in ("public", "signed in")] == []
+    assert [str(route) for route in in_courses if route.rule in ("public", "signed-in")] == []
 
 
 def test_a_route_with_no_rule_is_noticed():
@@ -193,7 +210,7 @@ def test_a_route_with_no_rule_is_noticed():
     assert routes_of(router) == [Route("GET", "/forgotten", None)]
 
 
-@pytest.mark.parametrize("route", [route for route in ROUTES if route.rule], ids=str)
+@pytest.mark.parametrize("route", ROUTES, ids=str)
 def test_each_role_gets_what_the_routes_rule_says(site, cast, route):
     due = {role: refusal_due(route, role) for role in (*ROLES, "token")}
     got = {}
