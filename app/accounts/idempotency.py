@@ -37,6 +37,8 @@ def once(
         token_id=token_id, key=key, request_digest=request_digest, resource_id=""
     )
     session.add(record)
-    session.flush()  # Claimed first, so that the loser of a race does not meet a quota.
+    # `create` may count against a quota. With the key stored first, the loser of a race fails
+    # here and gets the winner's id, instead of being refused for a quota that the winner used.
+    session.flush()
     record.resource_id = str(create())
     return record.resource_id

@@ -70,11 +70,12 @@ def redeem(session: Session, secret: str) -> tuple[str, str]:
 
 def _check(session: Session, token: ApiToken, person_id: int) -> None:
     seats = session.scalars(select(Member).filter_by(person_id=person_id)).all()
-    # An administrator may always teach.
+    # `may_teach` holds for every administrator too, so this refuses them as well.
     if actor_with_id(session, person_id).may_teach or any(s.role != "learner" for s in seats):
         message = N_("A sign-in link is only for learners. Staff sign in with their password.")
         raise Refusal(403, "not-a-learner", message)
     # A sign-in opens all that the person has, and a roster can give a token anyone in its course.
+    # So a token that is tied to a course may sign in only those who have nothing outside it.
     if token.course_id and (
         session.get(Account, person_id) or any(s.course_id != token.course_id for s in seats)
     ):

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from app.accounts.scopes import ALL, TEACHING
-from app.core.access import Actor, enter
+from app.core.access import Actor, require_standing
 from app.core.credentials import digest, new_secret
 from app.core.errors import N_, Refusal
 from app.models.base import now
@@ -53,7 +53,7 @@ def create(
     if not (scopes and set(scopes) <= set(ALL)):
         raise Refusal(422, "bad-scopes", N_("Choose at least one scope from the list."))
     if course_id is not None:
-        enter(session, _OPERATOR, course_id, "administrator")
+        require_standing(session, _OPERATOR, course_id, "administrator")
         if "admin" in scopes:
             message = N_("A token that is tied to a course cannot have the admin scope.")
             raise Refusal(422, "bad-scopes", message)

@@ -58,7 +58,7 @@ class Catalogue:
         """Raises Refusal. An exercise that `viewer` may not see looks like one that never was."""
         query = _CURRENT if viewer and viewer.is_administrator else _CURRENT.where(_seen_by(viewer))
         id = None
-        if re.fullmatch(SLUG_PATTERN, slug):  # Not every string can be sent to the database.
+        if re.fullmatch(SLUG_PATTERN, slug):  # The database cannot take a NUL or a lone surrogate.
             id = session.scalar(query.where(ExerciseEntry.slug == slug))
         if id is None:
             raise Refusal(404, "no-such-exercise", N_("There is no such exercise."))

@@ -54,7 +54,7 @@ def actor_with_id(session: Session, person_id: int) -> Actor:
     return actor_of(session.scalars(query).one())
 
 
-def enter(session: Session, actor: Actor, course_id: int, least: Standing) -> InCourse:
+def require_standing(session: Session, actor: Actor, course_id: int, least: Standing) -> InCourse:
     """Raises Refusal. To an outsider, a course looks like one that never was."""
     course = session.get(Course, course_id) if 0 < course_id <= MAX_ID else None
     standing = course and _standing(session, actor, course_id)

@@ -30,7 +30,8 @@ HEADERS = {"User-Agent": "ndkata", "Accept-Encoding": "identity"}
 _WRAPPERS = [ip_network("::ffff:0:0/96"), ip_network("64:ff9b::/96")]
 # What some versions of Python call global: protocol assignments, 6to4 and site-local.
 _NOT_PUBLIC = [ip_network(n) for n in ("192.0.0.0/24", "192.88.99.0/24", "2002::/16", "fec0::/10")]
-# Not the event loop's own threads, for which it would wait past the time limit.
+# A name's look-up cannot be cancelled, and an event loop waits for its own threads when it closes.
+# On those, a slow look-up would hold a request past its time limit.
 _resolvers = ThreadPoolExecutor(16, "resolver")
 
 BAD_ADDRESS = N_("That is not an http:// or https:// address with a host and no password.")

@@ -42,7 +42,7 @@ class Limit:
         return digest(f"{self.code} {fold_name(who)}")  # Of one size, however long a name is sent.
 
 
-# By username, as a class shares one address.
+# Counted by username: a class shares one IP address, and would use up each other's tries.
 PASSWORDS = Limit(
     "too-many-sign-ins",
     10,
@@ -56,7 +56,8 @@ SIGN_UPS = Limit(
     timedelta(hours=1),
     N_("Too many sign-ups from this network. Try again in %(seconds)s s."),
 )
-# By address. Good links still work, or one learner could lock out the class.
+# By address, which a class shares. So good links still work past the limit, or one learner's wrong
+# links would lock everyone out.
 WRONG_RESET_LINKS = Limit(
     "too-many-wrong-links",
     20,

@@ -77,7 +77,7 @@ class Grid:
 
 
 def _sum(points: list[float]) -> float:
-    return round(math.fsum(points), 6)  # 0.1 and 0.2 make 0.3.
+    return round(math.fsum(points), 6)  # Unrounded, 0.1 and 0.2 make 0.30000000000000004.
 
 
 def learners(session: Session, course_id: int) -> list[Learner]:

@@ -57,7 +57,7 @@ def attempts(
 
 def submission(session: Session, course_id: int, id: str, **key: int) -> Submission:
     found = None
-    if id.isalnum():  # Not every string can be sent to the database.
+    if id.isalnum():  # The database cannot take a NUL or a lone surrogate.
         query = select(Submission).filter_by(id=id, **key).options(joinedload(Submission.person))
         found = session.scalar(query.where(Submission.task_id.in_(task_ids(course_id))))
     if found is None:

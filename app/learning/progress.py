@@ -102,7 +102,7 @@ def misconceptions(
         made_in = list({slip.exercise.slug: slip.exercise for slip in slips}.values())
         practice = unmended[0].exercise if unmended else _elsewhere(id, made_in, standing, course)
         shown = session.get_one(Submission, last.submission_id)
-        # The current version may no longer know this mistake.
+        # The current version may have dropped this mistake, so the one that found it names it.
         graded_by = reports.for_submission(session, catalogue, shown).version
         found.append(
             Misconception(

@@ -13,7 +13,7 @@ from app.core.errors import N_, Refusal
 from app.courses import members
 from app.jobs import Context, Dispatcher, job
 from app.lti import people, roles
-from app.lti_services.calls import Line, NotOurTurn, extended, line_to
+from app.lti_services.calls import LmsClient, NotOurTurn, client_for, extended
 from app.lti_services.failures import Rejected, Unavailable, back_off, parsed, reason_for
 from app.models.base import now
 from app.models.courses import Member, Role
@@ -91,8 +91,8 @@ def sync_roster(context: Context, context_id: str) -> float | None:
         # Taken before the reading, so that someone who first launches during it is not removed.
         before = dict(session.execute(_seated(course)).all())
     try:
-        with line_to(context, course.registration_id) as line:
-            listed = _read(line, course)
+        with client_for(context, course.registration_id) as lms:
+            listed = _read(lms, course)
     except NotOurTurn as wait:
         return wait.seconds
     except (Rejected, Unavailable) as error:
@@ -123,11 +123,11 @@ def _seated(course: LtiContext) -> Select[str, int]:
     )
 
 
-def _read(line: Line, course: LtiContext) -> list[tuple[_Entry, Role]]:
+def _read(lms: LmsClient, course: LtiContext) -> list[tuple[_Entry, Role]]:
     if not course.memberships_url:
         raise Rejected(NOT_SHARED)
     # No role filter, which Moodle's next link would lose.
-    pages = line.pages(extended(course.memberships_url, limit=PAGE_SIZE), [SCOPE], MEDIA_TYPE)
+    pages = lms.pages(extended(course.memberships_url, limit=PAGE_SIZE), [SCOPE], MEDIA_TYPE)
     entries = [entry for page in pages for entry in parsed(page, _Page).members]
     if not entries:
         raise Rejected(EMPTY)

@@ -60,7 +60,7 @@ def token_for(
             _tokens[name] = grant.access_token, time.time() + grant.expires_in - MARGIN_SECONDS
             return grant.access_token
     elif "invalid_scope" not in response.text:
-        # It is nothing to do with one grade, so all of them wait for the repair.
+        # With no token no grade can be sent, so all of them wait for the repair, and none fails.
         raise Unavailable(NO_TOKEN, answer=quote(response))
     raise Rejected(NOT_ALLOWED, scope=min(scopes).rpartition("/")[2])
 

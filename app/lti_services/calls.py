@@ -39,8 +39,11 @@ class NotOurTurn(Exception):
 
 
 @dataclass
-class Line:
-    """The right to call one platform. Its methods raise Rejected, Unavailable or NotOurTurn."""
+class LmsClient:
+    """Calls one platform, for as long as it holds that platform's turn.
+
+    Its methods raise Rejected, Unavailable or NotOurTurn.
+    """
 
     context: Context
     registration: LtiRegistration
@@ -103,12 +106,12 @@ def extended(url: str, path: str = "", **query: str | int) -> str:
 
 
 @contextmanager
-def line_to(context: Context, registration_id: int) -> Iterator[Line]:
+def client_for(context: Context, registration_id: int) -> Iterator[LmsClient]:
     """Raises NotOurTurn. After Unavailable, the platform is left alone for a while."""
-    line = context.database.write_retrying(lambda session: _take(session, context, registration_id))
+    lms = context.database.write_retrying(lambda session: _take(session, context, registration_id))
     pause_seconds = None
     try:
-        yield line
+        yield lms
     except outbound.OutboundError as error:
         pause_seconds = 0.0
         raise Unavailable(error.message, **error.params) from error
@@ -118,7 +121,7 @@ def line_to(context: Context, registration_id: int) -> Iterator[Line]:
     finally:
         with context.database.write() as session:
             turn = session.get(LtiTurn, registration_id, with_for_update=True)
-            if turn and turn.holder == line.holder:
+            if turn and turn.holder == lms.holder:
                 _give_back(turn, pause_seconds)
 
 
@@ -126,17 +129,17 @@ def seconds_until(moment: datetime) -> float:
     return max((moment - now()).total_seconds(), 0)
 
 
-def _take(session: Session, context: Context, registration_id: int) -> Line:
+def _take(session: Session, context: Context, registration_id: int) -> LmsClient:
     registration = session.get_one(LtiRegistration, registration_id)
     if not registration.is_active:
         raise NotOurTurn(MAX_PAUSE_SECONDS)
     turn = session.get(LtiTurn, registration_id, with_for_update=True)
     if turn and (seconds := seconds_until(turn.free_at)):
         raise NotOurTurn(min(seconds, 1) if turn.holder else seconds)
-    line, turn = Line(context, registration), turn or LtiTurn(registration_id=registration_id)
-    turn.holder, turn.free_at = line.holder, now() + TURN
+    lms, turn = LmsClient(context, registration), turn or LtiTurn(registration_id=registration_id)
+    turn.holder, turn.free_at = lms.holder, now() + TURN
     session.add(turn)
-    return line
+    return lms
 
 
 def _give_back(turn: LtiTurn, pause_seconds: float | None) -> None:

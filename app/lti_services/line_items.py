@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from app.core.errors import N_
-from app.lti_services.calls import Line, accepted, extended
+from app.lti_services.calls import LmsClient, accepted, extended
 from app.lti_services.failures import Rejected, parsed, quote
 from app.models.lti import LtiLink
 from app.models.lti_services import LtiScore
@@ -13,7 +13,7 @@ from app.models.lti_services import LtiScore
 SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/"
 MEDIA = "application/vnd.ims.lis.{}+json"
 TAG = "ndkata"
-MAX_LABEL_LENGTH = 100  # Open edX's.
+MAX_LABEL_LENGTH = 100  # Open edX takes no longer label.
 
 NO_COLUMN = N_(
     "The LMS has no grade column for this activity. Let the activity accept grades there, "
@@ -41,13 +41,13 @@ class _Result(BaseModel):
     maximum: float | None = Field(None, alias="resultMaximum")
 
 
-def find_or_create(line: Line, link: LtiLink, label: str, points: float) -> str:
+def find_or_create(lms: LmsClient, link: LtiLink, label: str, points: float) -> str:
     """For a link whose launch named no column: it has several, or none."""
     readers = {SCOPE + "lineitem", SCOPE + "lineitem.readonly"} & set(link.scopes)
     if not (link.line_items_url and readers):
         raise Rejected(NO_COLUMN)
     url = extended(link.line_items_url, resource_link_id=link.resource_link_id)
-    pages = line.pages(url, readers, MEDIA.format("v2.lineitemcontainer"))
+    pages = lms.pages(url, readers, MEDIA.format("v2.lineitemcontainer"))
     items = (item for page in pages for item in parsed(page, list[_LineItem]))
     # Filtered again, since another link's column must never get this one's grades.
     if own := [item for item in items if str(item.link_id) == link.resource_link_id]:
@@ -61,18 +61,19 @@ def find_or_create(line: Line, link: LtiLink, label: str, points: float) -> str:
         "resourceId": f"task-{link.task_id}",
         "tag": TAG,
     }
-    created = line.call(
-        link.line_items_url, [SCOPE + "lineitem"], MEDIA.format("v2.lineitem"), item
-    )
+    created = lms.call(link.line_items_url, [SCOPE + "lineitem"], MEDIA.format("v2.lineitem"), item)
     return parsed(accepted(created), _LineItem).id
 
 
-def post(line: Line, url: str, sub: str, score: LtiScore, submitted_at: datetime | None) -> bool:
+def post(
+    lms: LmsClient, url: str, sub: str, score: LtiScore, submitted_at: datetime | None
+) -> bool:
     """False if the column has a grade as new as this one, or newer."""
     body: dict[str, object] = {
         "userId": sub,
         "timestamp": score.stamp.isoformat(timespec="milliseconds"),
-        # Or Canvas would count every override and retry as one of the learner's attempts.
+        # Unless told otherwise, Canvas counts each score as a new attempt by the learner,
+        # overrides and retries included.
         "https://canvas.instructure.com/lti/submission": {"new_submission": False},
     }
     if score.points is None:  # Anything but a final score erases the grade, as is meant here.
@@ -82,7 +83,7 @@ def post(line: Line, url: str, sub: str, score: LtiScore, submitted_at: datetime
         body |= {"scoreGiven": score.points, "scoreMaximum": score.maximum}
         if submitted_at:
             body["submission"] = {"submittedAt": submitted_at.isoformat(timespec="milliseconds")}
-    answer = line.call(extended(url, "/scores"), [SCOPE + "score"], MEDIA.format("v1.score"), body)
+    answer = lms.call(extended(url, "/scores"), [SCOPE + "score"], MEDIA.format("v1.score"), body)
     status = answer.status_code
     if status == 409 or (status == 400 and "timestamp" in answer.text.lower()):
         return False
@@ -91,10 +92,10 @@ def post(line: Line, url: str, sub: str, score: LtiScore, submitted_at: datetime
     return True
 
 
-def held_share(line: Line, url: str, sub: str) -> float | None:
+def held_share(lms: LmsClient, url: str, sub: str) -> float | None:
     """The grade in the column, out of 1."""
     url, media_type = extended(url, "/results", user_id=sub), MEDIA.format("v2.resultcontainer")
-    for page in line.pages(url, [SCOPE + "result.readonly"], media_type):
+    for page in lms.pages(url, [SCOPE + "result.readonly"], media_type):
         for result in parsed(page, list[_Result]):
             if str(result.sub) == sub and result.points is not None:
                 return result.points / (result.maximum or 1)

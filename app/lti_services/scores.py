@@ -15,7 +15,7 @@ from app.models.grades import Grade
 from app.models.lti import LtiContext, LtiLink, LtiPerson
 from app.models.lti_services import LtiScore
 
-# Every verdict runs it, so it is built once.
+# Building a statement takes time, and every verdict runs this one, so it is built once.
 _LINK = (
     select(LtiLink)
     .filter_by(task_id=bindparam("task_id"))
@@ -49,7 +49,8 @@ def catch_up(
 ) -> None:
     """Call it after a launch, which may show a link's column, or that a learner can be graded."""
     context = session.get_one(LtiContext, link.context_id)
-    # Left from before the link was given another exercise.
+    # A link that is given another exercise gets a new task. A finished score whose person has no
+    # grade at that task is left over from the old one.
     graded = select(Grade.person_id).filter_by(task_id=link.task_id)
     over = delete(LtiScore).filter_by(link_id=link.id).where(LtiScore.state != "waiting")
     session.execute(over.where(LtiScore.person_id.not_in(graded)))
@@ -63,7 +64,7 @@ def catch_up(
     stuck = stuck.where(or_(*worth_a_try)).order_by(LtiScore.id).with_for_update()
     _send(session, dispatcher, context, list(session.scalars(stuck)))
 
-    # It may be from when they were staff.
+    # Only learners' grades are queued, so one that they earned while they were staff never was.
     if person_id and (grade := session.get(Grade, (link.task_id, person_id))):
         queue(session, dispatcher, session.get_one(Task, link.task_id), [grade])
 

@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from app.core.errors import N_, Refusal
 from app.jobs import Context, job
 from app.lti_services import line_items
-from app.lti_services.calls import Line, NotOurTurn, line_to, seconds_until
+from app.lti_services.calls import LmsClient, NotOurTurn, client_for, seconds_until
 from app.lti_services.failures import Rejected, Unavailable, back_off, reason_for
 from app.models.assignments import Assignment, Task
 from app.models.base import now
@@ -39,7 +39,7 @@ class _StampTooEarly(Unavailable):
 
 
 @dataclass
-class _Parcel:
+class _Outgoing:
     score: LtiScore
     link: LtiLink
     sub: str
@@ -71,29 +71,29 @@ def _owed(session: Session) -> list[int]:
 def send_scores(context: Context, registration_id: str) -> float | None:
     """One grade a run, so that a long queue does not keep a thread from other platforms."""
     with context.database.read() as session:
-        parcel = _next(session, int(registration_id))
-    if parcel is None:
+        outgoing = _next(session, int(registration_id))
+    if outgoing is None:
         return None
-    if seconds := seconds_until(parcel.score.due_at):
+    if seconds := seconds_until(outgoing.score.due_at):
         return seconds
     try:
-        with line_to(context, int(registration_id)) as line:
+        with client_for(context, int(registration_id)) as lms:
             with context.database.read() as session:  # Another process may have just sent it.
                 current = _next(session, int(registration_id))
             if current is None or seconds_until(current.score.due_at):
                 return 0
-            _deliver(line, parcel := current)
-            _record(context, parcel, "delivered")
+            _deliver(lms, outgoing := current)
+            _record(context, outgoing, "delivered")
     except NotOurTurn as wait:
         return wait.seconds
     except Unavailable as error:
-        _record(context, parcel, "waiting", error)
+        _record(context, outgoing, "waiting", error)
     except Rejected as error:
-        _record(context, parcel, "superseded" if type(error) is _Superseded else "failed", error)
+        _record(context, outgoing, "superseded" if type(error) is _Superseded else "failed", error)
     return 0
 
 
-def _next(session: Session, registration_id: int) -> _Parcel | None:
+def _next(session: Session, registration_id: int) -> _Outgoing | None:
     query = _waiting().where(LtiContext.registration_id == registration_id)
     graded = (Grade.task_id == Task.id) & (Grade.person_id == LtiScore.person_id)
     row = session.execute(
@@ -106,23 +106,23 @@ def _next(session: Session, registration_id: int) -> _Parcel | None:
         .order_by(LtiScore.due_at)
         .limit(1)
     ).first()
-    return _Parcel(*row) if row else None
+    return _Outgoing(*row) if row else None
 
 
-def _deliver(line: Line, parcel: _Parcel) -> None:
-    score, link = parcel.score, parcel.link
+def _deliver(lms: LmsClient, outgoing: _Outgoing) -> None:
+    score, link = outgoing.score, outgoing.link
     if not link.line_item_url:
-        link.line_item_url = line_items.find_or_create(line, link, parcel.title, score.maximum)
-        with line.context.database.write() as session:
+        link.line_item_url = line_items.find_or_create(lms, link, outgoing.title, score.maximum)
+        with lms.context.database.write() as session:
             unknown = update(LtiLink).filter_by(id=link.id, line_item_url=None)
             session.execute(unknown.values(line_item_url=link.line_item_url))
-    if line_items.post(line, link.line_item_url, parcel.sub, score, parcel.submitted_at):
+    if line_items.post(lms, link.line_item_url, outgoing.sub, score, outgoing.submitted_at):
         return
     try:
-        held = line_items.held_share(line, link.line_item_url, parcel.sub)
+        held = line_items.held_share(lms, link.line_item_url, outgoing.sub)
     except Rejected as error:
         raise _Superseded(UNCONFIRMED) from error
-    if _same(held, parcel.share):
+    if _same(held, outgoing.share):
         return
     if held is None or _same(held, score.delivered_share):  # Nobody's grade is in the way but ours.
         raise _StampTooEarly(TOO_EARLY)
@@ -134,18 +134,18 @@ def _same(one: float | None, other: float | None) -> bool:
 
 
 def _record(
-    context: Context, parcel: _Parcel, state: DeliveryState, error: Refusal | None = None
+    context: Context, outgoing: _Outgoing, state: DeliveryState, error: Refusal | None = None
 ) -> None:
     with context.database.write() as session:
-        score = session.get(LtiScore, parcel.score.id, with_for_update=True)
+        score = session.get(LtiScore, outgoing.score.id, with_for_update=True)
         if score is None:
             return
         if state == "delivered":
-            score.delivered_share = parcel.share
-        if score.stamp != parcel.score.stamp:  # A newer grade came meanwhile, and still waits.
+            score.delivered_share = outgoing.share
+        if score.stamp != outgoing.score.stamp:  # A newer grade came meanwhile, and still waits.
             return
         score.state, score.reason = state, reason_for(error) if error else None
-        score.tried_at, score.line_item_url = now(), parcel.link.line_item_url
+        score.tried_at, score.line_item_url = now(), outgoing.link.line_item_url
         if isinstance(error, _StampTooEarly):
             restamp(score)
         if state == "waiting":

@@ -43,7 +43,7 @@ def erase(session: Session, person_id: int) -> None:
         members.lock(session, seat.course_id)
         members.keep_an_instructor(session, seat)
         session.execute(delete(RosterUpload).filter_by(course_id=seat.course_id))
-    # These name a submission without a foreign key.
+    # An idempotency key holds a submission's id with no foreign key, so `_rows_of` misses it.
     submitted = select(Submission.id).filter_by(person_id=person_id)
     session.execute(delete(IdempotencyKey).where(IdempotencyKey.resource_id.in_(submitted)))
 

@@ -98,7 +98,8 @@ def _compare(
     after: Verdict,
 ) -> None:
     def gist_as_told(verdict: Verdict | None, version_id: int) -> object:
-        # A group that was named on the board, and is now part of the exercise, is no news.
+        # A group that was named on the board may now be a mistake of the exercise. Its learners
+        # were told that name already, so compare what they read, not what is stored.
         version = catalogue.version(session, version_id)
         whose = submission.person_id, submission.task_id
         return _gist(reports.as_told(session, catalogue, verdict, version, *whose).verdict)

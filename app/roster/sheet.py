@@ -25,7 +25,7 @@ MAX_COLUMNS = 64  # Later ones are left unread: an LMS puts people's details bef
 _EXCEL_ROWS = 2**20
 _SAMPLE_CHARACTERS = 8192
 
-# About styles and extensions that it would drop on saving, which we never do.
+# openpyxl warns of styles and extensions that it would drop on saving, and we never save.
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
@@ -90,7 +90,7 @@ def _text(content: bytes) -> Iterator[tuple[int, list[str]]]:
 
 
 def _delimiter(text: str) -> str:
-    # Titles and empty lines say nothing of it, and would outvote a short list.
+    # Titles and empty lines hold no delimiter, and in a short list they would outvote the rows.
     lines = text.lstrip()[:_SAMPLE_CHARACTERS].split("\n")
     sample = "\n".join(line for line in lines if re.search("[,;\t]", line))
     dialect = Detector().detect(sample, delimiters=[",", ";", "\t"]) if sample else None

@@ -40,7 +40,7 @@ def in_course(course_id: int) -> Reach:
 def find(session: Session, id: str, owner: Reach) -> Submission:
     """The submission, if its person meets `owner`. Another's looks like one that never was."""
     submission = None
-    if id.isalnum():  # Not every string can be sent to the database.
+    if id.isalnum():  # The database cannot take a NUL or a lone surrogate.
         submission = session.scalar(_BY_ID.where(owner), {"id": id})
     if submission is None:
         raise Refusal(404, "no-such-submission", N_("There is no such submission."))

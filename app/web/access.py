@@ -67,7 +67,7 @@ class AtLeast:
 
     def __call__(self, service: TheService, actor: TheActor, course_id: int) -> InCourse:
         with service.database.read() as session:
-            return access.enter(session, actor, course_id, self.least)
+            return access.require_standing(session, actor, course_id, self.least)
 
 
 Author = Annotated[int, Depends(author)]

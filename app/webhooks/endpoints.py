@@ -71,7 +71,7 @@ def create(
         secret=messages.new_secret(),
     )
     if course_id is not None:
-        access.enter(session, actor, course_id, "instructor")
+        access.require_standing(session, actor, course_id, "instructor")
     if token_id not in (None, *_acted_for(session, actor)):
         message = N_("No active token has the id %(id)s.")
         raise Refusal(404, "no-such-token", message, id=token_id)
@@ -98,7 +98,8 @@ def change(
         if events is not None:
             webhook.events = _checked_events(events)
         if is_paused is not None:
-            if webhook.is_paused and not is_paused:  # The pause must not use up their days.
+            # An event is given up some days after it was queued. A pause must not use those up.
+            if webhook.is_paused and not is_paused:
                 waiting = update(Delivery).filter_by(webhook_id=id, state="waiting")
                 session.execute(waiting.values(queued_at=now()))
             webhook.is_paused = is_paused

@@ -91,7 +91,8 @@ async def create_person(
             if id := once.earlier(session, body):
                 person = directory.get(session, int(id))
                 return CreatedPerson(**dict(_detail(person, caller)), link=None)
-        # The key comes second, but a username is unique, so not even a race makes two.
+        # The idempotency key is stored only after the account, so two racing requests can both
+        # get here. A username is unique, so only one of them makes an account.
         person, path = rights.create(service.database, **body.model_dump())
         service.database.write_retrying(lambda session: once(session, body, lambda: person.id))
         return CreatedPerson(**dict(_detail(person, caller)), link=absolute(request, path))

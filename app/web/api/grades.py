@@ -91,10 +91,11 @@ def list_changed_grades(
     """The grades that changed or were removed since `cursor`, as they are now. None is missed."""
     if course_id:
         with service.database.read() as session:
-            access.enter(session, actor, course_id, "assistant")
+            access.require_standing(session, actor, course_id, "assistant")
     position = int(cursor or 0)
     rows = feed.since(service.database, position, course_id or caller.course_id, limit + 1)
-    # As after a restore. Whoever went on from there would miss the next changes.
+    # Restoring a backup moves the feed's end back, so a cursor can lie beyond it. New changes
+    # would get positions before that cursor, and its holder would miss them.
     if not rows and position > feed.end(service.database):
         raise unknown_cursor()
     reached = str(rows[:limit][-1][0].position if rows else position)

@@ -22,7 +22,7 @@ router = APIRouter(dependencies=[Public])
 
 
 @dataclass(frozen=True)
-class Door:
+class CourseLink:
     """What a link opens: a course, and with an invitation one seat in it."""
 
     secret: str
@@ -30,92 +30,92 @@ class Door:
     seat: Member | None = None
 
 
-def _join_link(service: TheService, page: ThisPage, secret: Secret = "") -> Door:
+def _join_link(service: TheService, page: ThisPage, secret: Secret = "") -> CourseLink:
     with service.database.read() as session:
         if course := joining.course_of(session, secret):
-            return Door(secret, course)
+            return CourseLink(secret, course)
     raise new_password.wrong_link(service.database, page.network)
 
 
-def _invitation(service: TheService, page: ThisPage, secret: Secret = "") -> Door:
+def _invitation(service: TheService, page: ThisPage, secret: Secret = "") -> CourseLink:
     with service.database.read() as session:
         if seat := invitations.seat_of(session, secret):
-            return Door(secret, finding.get(session, seat.course_id), seat)
+            return CourseLink(secret, finding.get(session, seat.course_id), seat)
     raise new_password.wrong_link(service.database, page.network)
 
 
-JoinLink = Annotated[Door, Depends(_join_link)]
-Invitation = Annotated[Door, Depends(_invitation)]
+JoinLink = Annotated[CourseLink, Depends(_join_link)]
+Invitation = Annotated[CourseLink, Depends(_invitation)]
 
 
 @router.get("/join")
-def show_join(service: TheService, page: ThisPage, door: JoinLink) -> Response:
+def show_join(service: TheService, page: ThisPage, link: JoinLink) -> Response:
     with service.database.read() as session:
-        seat = members.seat_of(session, door.course.id, page.person.id) if page.person else None
-    return _enter(door) if seat and seat.is_active else _form(page, door)
+        seat = members.seat_of(session, link.course.id, page.person.id) if page.person else None
+    return _to_course(link) if seat and seat.is_active else _form(page, link)
 
 
 @router.post("/join")
 async def join_course(
     service: TheService,
     page: ThisPage,
-    door: JoinLink,
+    link: JoinLink,
     username: Field = "",
     password: Field = "",
     name: Field = "",
 ) -> Response:
     if not (person := page.person):
-        return await _with_new_account(service, page, door, username, password, name)
+        return await _with_new_account(service, page, link, username, password, name)
     await service.database.write_in_thread(
-        lambda session: joining.join(session, door.secret, person)
+        lambda session: joining.join(session, link.secret, person)
     )
-    return _enter(door)
+    return _to_course(link)
 
 
 @router.get("/invitation")
-def show_invitation(page: ThisPage, door: Invitation) -> Response:
-    return _form(page, door)
+def show_invitation(page: ThisPage, link: Invitation) -> Response:
+    return _form(page, link)
 
 
 @router.post("/invitation")
 async def accept_invitation(
     service: TheService,
     page: ThisPage,
-    door: Invitation,
+    link: Invitation,
     username: Field = "",
     password: Field = "",
 ) -> Response:
     if not (person := page.person):
-        return await _with_new_account(service, page, door, username, password, "")
+        return await _with_new_account(service, page, link, username, password, "")
     await service.database.write_in_thread(
-        lambda session: invitations.accept(session, service.dispatcher, door.secret, person.id)
+        lambda session: invitations.accept(session, service.dispatcher, link.secret, person.id)
     )
-    return _enter(door)
+    return _to_course(link)
 
 
 async def _with_new_account(
-    service: Service, page: Page, door: Door, username: str, password: str, name: str
+    service: Service, page: Page, link: CourseLink, username: str, password: str, name: str
 ) -> Response:
-    admit = invitations.accept_with_new_account if door.seat else joining.join_with_new_account
+    admit = invitations.accept_with_new_account if link.seat else joining.join_with_new_account
 
     def create() -> Response:
         try:
             account = sign_up.draft(service.database, page.network, username, password, name)
             with service.database.write() as session:
-                sign_in = admit(session, door.secret, account)
+                sign_in = admit(session, link.secret, account)
         except Refusal as refusal:
-            return _form(page, door, refusal, username, name)
-        return signed_in(page.request, _enter(door), sign_in)
+            return _form(page, link, refusal, username, name)
+        return signed_in(page.request, _to_course(link), sign_in)
 
     return await passwords.in_turn(create)
 
 
-def _enter(door: Door) -> Response:
-    return redirect(f"/courses/{door.course.id}")
+def _to_course(link: CourseLink) -> Response:
+    return redirect(f"/courses/{link.course.id}")
 
 
 def _form(
-    page: Page, door: Door, refusal: Refusal | None = None, username: str = "", name: str = ""
+    page: Page, link: CourseLink, refusal: Refusal | None = None, username: str = "", name: str = ""
 ) -> Response:
     typed = {"username": username, "name": name, "min_length": passwords.MIN_LENGTH}
-    return page.render("courses/join.html", refusal, door=door, **typed)
+    return page.render("courses/join.html", refusal, link=link, **typed)

@@ -152,7 +152,8 @@ def show_reset_link(
 
 
 def _back(inside: InCourse, member: Member) -> Response:
-    is_self = member.person_id == inside.actor.person_id  # Who may have just given up the page.
+    # Staff who have just demoted or removed themselves can no longer open the list of people.
+    is_self = member.person_id == inside.actor.person_id
     stays = not is_self or (member.is_active and member.role != "learner")
     return redirect(f"/courses/{inside.course.id}/people" if stays else "/courses")
 

@@ -50,7 +50,7 @@ def start_own_exercise(
     return redirect(address(inside, draft.slug))
 
 
-# Two parts, or the editor would take it for a slug.
+# The editor's route is /{slug}, which would match a path of one part.
 @router.post("/from/zip", max_body_size=archives.MAX_UPLOAD_BYTES)
 def upload_own_exercise(
     page: ThisPage,
