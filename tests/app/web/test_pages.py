@@ -118,7 +118,7 @@ def test_refused_code_is_handed_back(learner):
 
 
 def test_code_is_handed_back_when_the_database_fails(learner, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise OperationalError("INSERT", (), OSError("the disk is full"))
 
     monkeypatch.setattr("app.web.pages.submissions.accept", fail)
