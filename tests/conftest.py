@@ -10,6 +10,7 @@ from grader.exercise import Exercise, bundled
 from grader.grading import Grader
 from sandbox.errors import SandboxUnavailable
 from sandbox.pool import open_sandbox
+from tests.clock import clock  # noqa: F401
 from tests.process_state import process_left_as_found  # noqa: F401
 from tests.support import need
 

@@ -1,7 +1,9 @@
 """What every table shares."""
 
 import zlib
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from sqlalchemy import (
@@ -19,9 +21,12 @@ from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 from grader.verdict import Verdict
 
+clock: Callable[[], datetime] = partial(datetime.now, UTC)
+"""Tests replace this. Everything else calls `now`, which is safe to import by name."""
+
 
 def now() -> datetime:
-    return datetime.now(UTC)
+    return clock()
 
 
 class UtcTime(TypeDecorator[datetime]):

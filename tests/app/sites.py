@@ -207,7 +207,7 @@ def serving(data_dir, real_grader, exercises=(SOFTMAX,), slots=None, **settings)
     ):
         server = Server(service)
         listener.listen()
-        thread = threading.Thread(target=server.run, args=([listener],))
+        thread = threading.Thread(target=server.run, args=([listener],), name="server")
         thread.start()
         try:
             yield Site(address_of(listener), service, grader)

@@ -1,12 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
 from app.accounts import setup, sign_ins
 from app.core import throttle
-from app.models.base import now
 from app.models.people import Person
 from app.web.pages.page import SIGN_IN_COOKIE
 from tests.app.sites import PASSWORD, RIGHT, serving
@@ -63,9 +62,8 @@ def test_signing_out_ends_the_sign_in_for_a_copy_of_the_cookie_too(site, learner
         assert not is_signed_in(copy)
 
 
-def test_a_sign_in_expires(learner, monkeypatch):
-    later = now() + sign_ins.LIFETIME + timedelta(seconds=1)
-    monkeypatch.setattr("app.accounts.sign_ins.now", lambda: later)
+def test_a_sign_in_expires(learner, clock):
+    clock.advance(sign_ins.LIFETIME, seconds=1)
     assert not is_signed_in(learner)
 
 
@@ -114,12 +112,11 @@ def test_next_never_leads_off_this_site(learner):
     assert {destination(next) for next in away} == {"/"}
 
 
-def test_a_locked_account_opens_again_after_the_wait(visitor, learner, monkeypatch):
+def test_a_locked_account_opens_again_after_the_wait(visitor, learner, clock, monkeypatch):
     monkeypatch.setattr(throttle, "PASSWORDS", replace(throttle.PASSWORDS, tries=1))
     sign_in(visitor, learner.username, "guess")
     assert sign_in(visitor, learner.username).status_code == 429
-    later = now() + throttle.PASSWORDS.period
-    monkeypatch.setattr(throttle, "now", lambda: later)
+    clock.advance(throttle.PASSWORDS.period)
     assert sign_in(visitor, learner.username).status_code == 303
 
 
@@ -140,12 +137,12 @@ def test_changing_the_password_ends_every_other_sign_in(site, learner, visitor):
     assert sign_in(visitor, learner.username, "yeni parola").status_code == 303
 
 
-def test_preferences_follow_the_person_to_another_browser(learner, visitor, monkeypatch):
+def test_preferences_follow_the_person_to_another_browser(learner, visitor, clock):
     form = {"name": "<b>Ayşe</b>", "language": "tr", "time_zone": "Europe/Istanbul"}
     learner.post("/account", data=form)
     learner.post("/theme", data={"theme": "dark"})
     sign_in(visitor, learner.username)
-    monkeypatch.setattr("app.web.pages.account.now", lambda: datetime(2026, 3, 1, 22, tzinfo=UTC))
+    clock.stop(datetime(2026, 3, 1, 22, tzinfo=UTC))
     page = visitor.get("/account").text
     assert "2 Mar 2026, 01:00" in page
     assert 'value="dark" selected' in page

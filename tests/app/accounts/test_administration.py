@@ -6,7 +6,6 @@ import pytest
 
 from app.accounts import new_password
 from app.core import throttle
-from app.models.base import now
 from tests.app.accounts.test_accounts import is_signed_in, setup_link, sign_in
 from tests.app.sites import GLOBAL_MAX, PASSWORD, run, serving
 
@@ -81,11 +80,10 @@ def test_the_newest_reset_link_works_once_and_ends_other_sign_ins(admin, learner
     assert sign_in(visitor, learner.username, "yeni parola").status_code == 303
 
 
-def test_a_link_from_the_command_line_expires(tmp_path, site, learner, visitor, monkeypatch):
+def test_a_link_from_the_command_line_expires(tmp_path, site, learner, visitor, clock):
     link = run(tmp_path, "user", "reset", learner.username, "--url", site.url).stdout.strip()
     assert visitor.get(link).status_code == 200
-    later = now() + new_password.LINK_LIFETIME
-    monkeypatch.setattr(new_password, "now", lambda: later)
+    clock.advance(new_password.LINK_LIFETIME)
     assert visitor.get(link).status_code == 404
     assert run(tmp_path, "user", "reset", "nobody").returncode == 2
 

@@ -36,9 +36,9 @@ def test_rotation_keeps_a_tokens_learners_and_ends_its_secret_and_links(site, ap
     assert visitor.post(link).status_code == 404
 
 
-def test_an_expired_token_comes_back_only_with_a_new_expiry(site, api, monkeypatch):
+def test_an_expired_token_comes_back_only_with_a_new_expiry(site, api, clock):
     with narrowed(api, expires_at=in_days(1)) as old:
-        monkeypatch.setattr("app.accounts.tokens.now", lambda: now() + timedelta(days=2))
+        clock.advance(days=2)
         assert problem(old.submit()) == (401, "expired-token")
     assert problem(post(api, f"/tokens/{old.id}/rotate")) == (422, "bad-expiry")
     secret = made(api, f"/tokens/{old.id}/rotate", expires_at=in_days(3))["token"]
@@ -130,12 +130,12 @@ def test_a_link_survives_previews_and_then_signs_in_once(site, api, visitor, new
     assert visitor.post(link).status_code == 404
 
 
-def test_a_link_ends_with_its_time_or_its_token(api, visitor, monkeypatch):
+def test_a_link_ends_with_its_time_or_its_token(api, visitor, clock):
     with narrowed(api) as lms:
         revoked, late = link_for(lms).json()["link"], link_for(api).json()["link"]
     api.delete(f"{V1}/tokens/{lms.id}")
     assert visitor.post(revoked).status_code == 404
-    monkeypatch.setattr("app.accounts.sign_in_links.now", lambda: now() + timedelta(seconds=301))
+    clock.advance(seconds=301)
     assert visitor.post(late).status_code == 404
 
 
@@ -154,9 +154,8 @@ def test_a_link_never_signs_in_staff_even_if_promoted_since(site, api, visitor, 
     assert (refused.status_code, refused.cookies) == (403, {})
 
 
-def test_too_many_links_for_one_learner_are_refused_with_a_time_to_wait(api, monkeypatch):
-    moment = now()
-    monkeypatch.setattr("app.core.throttle.now", lambda: moment)
+def test_too_many_links_for_one_learner_are_refused_with_a_time_to_wait(api, clock):
+    clock.stop()
     *granted, refused = (link_for(api) for _ in range(31))
     assert {answer.status_code for answer in granted} == {201}
     assert (problem(refused), refused.headers["Retry-After"]) == ((429, "too-many-links"), "60")

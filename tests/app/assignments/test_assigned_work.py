@@ -110,16 +110,16 @@ def test_our_fault_uses_no_attempt_and_staff_are_told(site, course):
     assert points_of(course, ada, task) == 10
 
 
-def test_the_time_of_receipt_decides_and_each_reads_their_own_clock(site, course, api, monkeypatch):
+def test_the_time_of_receipt_decides_and_each_reads_their_own_clock(site, course, api, clock):
     plan = {"title": "Week 1", "tasks": [{"exercise": "softmax"}], "due_at": "2020-03-01T23:59"}
     made = api.post(f"{course.api}/assignments", json=plan).json()
     assert made["due_at"] == "2020-03-01T20:59:00Z"
     ada = course.join()
     ada.cookies.set("ndkata_zone", "Europe/Berlin")
-    # Only the clock at the door is set back: storing and grading happen long after the due time.
+    # Only the reading at the door is set back: storing and grading happen long after the due time.
     for minute, second in ((58, 59), (59, 1)):
         moment = datetime(2020, 3, 1, 20, minute, second, tzinfo=UTC)
-        monkeypatch.setattr("app.web.receipt.now", lambda moment=moment: moment)
+        clock.show_once(moment, to_thread="server")
         hand_in(ada)
     assert tasks_of(course, ada) == [made["tasks"][0]["id"], None]
     page = ada.get(course.pages).text

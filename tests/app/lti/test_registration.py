@@ -83,13 +83,11 @@ def test_the_public_url_is_handed_out_and_an_internal_platform_is_not_called(pub
         Settings(public_url="kata.example.edu/path")
 
 
-def test_a_new_key_is_published_before_it_signs_and_the_old_one_retires_later(
-    public_site, monkeypatch
-):
-    started = keys.now()
+def test_a_new_key_is_published_before_it_signs_and_the_old_one_retires_later(public_site, clock):
+    started = clock()
 
     def after(days):
-        monkeypatch.setattr(keys, "now", lambda: started + timedelta(days=days))
+        clock.stop(started + timedelta(days=days))
         published = admin.get("/lti/jwks").json()
         with public_site.service.database.write() as session:
             token = jwt.decode(keys.sign(session, {}), KeySet.import_key_set(published))

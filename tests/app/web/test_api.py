@@ -112,16 +112,15 @@ def test_only_three_of_a_learners_racing_submissions_are_accepted(site, api):
 
 
 def test_the_thirty_first_submission_in_a_minute_is_refused_but_our_faults_are_free(
-    site, api, monkeypatch
+    site, api, clock
 ):
-    moment = datetime.now().astimezone()
-    monkeypatch.setattr("app.submissions.accepting.now", lambda: moment)
+    clock.stop()
     site.grader.faults += ["broken"] * 3
     assert api.submit().json()["report"]["status"] == "internal"
     assert {api.submit("").status_code for _ in range(30)} == {201}
     refused = api.submit()
     assert problem(refused) == (429, "too-many-submissions")
-    moment += timedelta(seconds=int(refused.headers["Retry-After"]))
+    clock.advance(seconds=int(refused.headers["Retry-After"]))
     assert api.submit().status_code == 201
 
 
