@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any, Self
 
 from pydantic import TypeAdapter, ValidationError
@@ -14,6 +15,7 @@ from grader.exercise import Exercise, ExerciseError
 from grader.figures import Figure
 from grader.groups import Outcome, recognised
 from grader.manifest import Limits
+from grader.studies import Studies
 from grader.text import Text, normalize
 from grader.verdict import Run, Verdict
 from sandbox.errors import SandboxDown, SandboxFault
@@ -51,8 +53,10 @@ class Grader:
         slots: int | None = None,
         base_image: str | None = None,
         ceiling: Ceiling | None = None,
+        studies: Studies | None = None,
         progress: Callable[[str], None] = log.info,
     ) -> None:
+        self._studies = studies
         self.ceiling = ceiling or Ceiling()
         self.sandbox = open_sandbox(
             backend,
@@ -77,7 +81,7 @@ class Grader:
         self.sandbox.close()
 
     def prepare(self, exercise: Exercise) -> bytes:
-        """Studies this version of the exercise, once. Raises ExerciseError or SandboxFault.
+        """Studies the exercise, unless that is done. Raises ExerciseError or SandboxFault.
 
         The bytes mean something only inside the sandbox, and are never opened out here.
         """
@@ -154,7 +158,14 @@ class Grader:
         settings = exercise.manifest.model_dump(include={"functions", "rules", "tolerance"})
         settings.update(limits=limits.model_dump(), seed=exercise.seed)
         job = {**_sources(exercise), "settings": settings}
-        return self._run("prepare:run", job, 2 * limits.cpu_seconds)
+        # The version covers every file, and the sandbox's identity covers the code that studies.
+        key = sha256(repr((exercise.version, settings, self.sandbox.identity)).encode()).hexdigest()
+        study = self._studies.get(key) if self._studies else None
+        if study is None:
+            study = self._run("prepare:run", job, 2 * limits.cpu_seconds)
+            if self._studies:
+                self._studies.put(key, study)
+        return study
 
     def _run_code(
         self, entry: str, exercise: Exercise, code: str, cpu_seconds: int, **more: object

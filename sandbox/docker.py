@@ -82,7 +82,7 @@ class DockerBackend:
         progress: Callable[[str], None],
     ) -> None:
         # Without Landlock the walls still hold here: the image has nothing secret in it.
-        self.opening_message = program.opening_message(modules, memory_mib, [], need_landlock=False)
+        self.program = program.assemble(modules, memory_mib, [], need_landlock=False)
         self._memory = f"{memory_mib + _OVERHEAD_MIB}m"
         try:
             self._api = docker.from_env().api

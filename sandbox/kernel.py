@@ -46,9 +46,7 @@ class KernelBackend:
         if sys.platform != "linux":
             raise SandboxUnavailable("it needs Linux")
         search_path = [_installed_in("numpy"), _installed_in("pyseccomp")]
-        self.opening_message = program.opening_message(
-            modules, memory_mib, search_path, need_landlock=True
-        )
+        self.program = program.assemble(modules, memory_mib, search_path, need_landlock=True)
 
     def start_slot(self) -> KernelSlot:
         return KernelSlot()

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, Self
 
 from sandbox.errors import SandboxDown, SandboxFault, SandboxUnavailable
-from sandbox.inside.wire import WireError, decode, encode
+from sandbox.inside.channel import WireError
 from sandbox.kernel import KernelBackend
 from sandbox.slot import Backend, Slot
 
@@ -38,6 +38,7 @@ class Sandbox:
         self.backend = backend.name
         self.slots = slots
         self.has_landlock = False
+        self._versions = ""
         self._backend = backend
         self._changed = threading.Condition()
         self._idle: deque[Slot] = deque()
@@ -66,6 +67,8 @@ class Sandbox:
         The limit is that process's. Raises SandboxFault if it gives no result, which is a
         SandboxDown if there was no slot to run it in.
         """
+        from sandbox.inside.wire import decode, encode
+
         # A checks process cannot guess this, so it cannot leave an answer for the next job.
         nonce = os.urandom(16)
         job = encode((nonce, entry, payload, cpu_seconds))
@@ -86,6 +89,11 @@ class Sandbox:
             raise SandboxFault(f"the checks process {cause}") from error
         finally:
             self._release(slot, reusable)
+
+    @property
+    def identity(self) -> str:
+        """Changes with the code that is sent into a slot, and with the slot's Python and NumPy."""
+        return f"{self._backend.program.digest} {self._versions}"
 
     @property
     def is_down(self) -> bool:
@@ -164,10 +172,13 @@ class Sandbox:
         with self._changed:
             self._deadlines[slot] = time.monotonic() + START_SECONDS
         try:
-            rest = memoryview(self._backend.opening_message)
+            rest = memoryview(self._backend.program.opening_message)
             while rest:
                 rest = rest[slot.channel.write(rest) :]
-            self.has_landlock = decode(slot.channel.receive())
+            # It imports NumPy, which is slow. Here that overlaps with the slot's own start.
+            from sandbox.inside.wire import decode
+
+            self.has_landlock, self._versions = decode(slot.channel.receive())
         except _BROKEN as error:
             last_words = slot.close().strip().rpartition("\n")[2]
             raise SandboxFault(last_words or "the warm parent did not start") from error

@@ -4,10 +4,13 @@ So a slot needs no access to ndkata's files, and the Docker image holds none of 
 """
 
 import json
+import marshal
 import pkgutil
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
-from pathlib import Path
+from hashlib import sha256
+from importlib.util import MAGIC_NUMBER, find_spec
+from types import CodeType
+from typing import Any, NamedTuple
 
 ENVIRONMENT = {
     # One BLAS thread, so that a memory limit means the same on 64 cores as on 2.
@@ -20,18 +23,20 @@ ENVIRONMENT = {
 }
 
 _BOOTSTRAP = """
-import json, os, sys
+import json, marshal, sys
 from importlib.machinery import ModuleSpec
+from importlib.util import MAGIC_NUMBER
 
-line = b""
-while not line.endswith(b"\\n"):
-    line += os.read(0, 65536) or sys.exit()
-sources, search_path, memory_mib, need_landlock = json.loads(line)
-packages = {name.rsplit(".", up)[0] for name in sources for up in (1, 2)}
+stream = sys.stdin.buffer
+sources, magic, size, search_path, memory_mib, need_landlock = json.loads(stream.readline())
+bytecode = stream.read(size)
+compiled = marshal.loads(bytecode) if magic == MAGIC_NUMBER.hex() else {}
+names = list(sources)
+packages = {name.rsplit(".", up)[0] for name in names for up in (1, 2)}
 
 class Sent:
     def find_spec(name, path, target=None):
-        if name in sources or name in packages:
+        if name in names or name in packages:
             return ModuleSpec(name, Sent, is_package=name in packages)
 
     def create_module(spec):
@@ -39,29 +44,52 @@ class Sent:
 
     def exec_module(module):
         name = module.__name__
-        exec(compile(sources.get(name, ""), f"<{name}>", "exec"), vars(module))
+        source = sources.pop(name, "")
+        exec(compiled.pop(name, None) or compile(source, f"<{name}>", "exec"), vars(module))
 
+del bytecode
 sys.meta_path.insert(0, Sent)
 sys.path += search_path
 from sandbox.inside.parent import serve
-serve(list(sources), memory_mib, need_landlock)
+serve(names, memory_mib, need_landlock)
 """
 PYTHON_ARGUMENTS = ("-P", "-s", "-c", _BOOTSTRAP)
 
 
-def opening_message(
+class Program(NamedTuple):
+    opening_message: bytes
+    """The start of a slot's input."""
+    digest: str
+    """Of the sources in it."""
+
+
+def assemble(
     modules: Sequence[str], memory_mib: int, search_path: Sequence[str], need_landlock: bool
-) -> bytes:
-    """The first line of a slot's input: `sandbox.inside`, and these modules or packages."""
-    sources = dict(item for name in ("sandbox.inside", *modules) for item in _sources(name))
-    return json.dumps([sources, list(search_path), memory_mib, need_landlock]).encode() + b"\n"
+) -> Program:
+    """`sandbox.inside`, and these modules or packages.
+
+    A slot whose Python is like ours takes our bytecode, since compiling is a third of its start.
+    """
+    loaders = dict(item for name in ("sandbox.inside", *modules) for item in _loaders(name))
+    sources = {name: loader.get_source(name) for name, loader in loaders.items()}
+    compiled = {name: _named(loader.get_code(name), name) for name, loader in loaders.items()}
+    bytecode = marshal.dumps(compiled)
+    header = [sources, MAGIC_NUMBER.hex(), len(bytecode), search_path, memory_mib, need_landlock]
+    digest = sha256(json.dumps(sources).encode()).hexdigest()
+    return Program(json.dumps(header).encode() + b"\n" + bytecode, digest)
 
 
-def _sources(name: str) -> Iterator[tuple[str, str]]:
+def _loaders(name: str) -> Iterator[tuple[str, Any]]:
     # Found, not imported: what runs inside may need Linux, and the host may be anything.
     spec = find_spec(name)
-    assert spec and spec.origin
+    assert spec
     if spec.submodule_search_locations is None:
-        yield name, Path(spec.origin).read_text("utf-8")
+        yield name, spec.loader
     for module in pkgutil.iter_modules(spec.submodule_search_locations or []):
-        yield from _sources(f"{name}.{module.name}")
+        yield from _loaders(f"{name}.{module.name}")
+
+
+def _named(code: CodeType, module: str) -> CodeType:
+    """With the file name that a slot would have compiled it under, which is no path of ours."""
+    constants = [_named(c, module) if isinstance(c, CodeType) else c for c in code.co_consts]
+    return code.replace(co_filename=f"<{module}>", co_consts=tuple(constants))

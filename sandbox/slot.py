@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from sandbox.inside.channel import Channel
+from sandbox.program import Program
 
 
 class Slot(Protocol):
@@ -22,7 +23,7 @@ class Slot(Protocol):
 
 class Backend(Protocol):
     name: str
-    opening_message: bytes
+    program: Program
 
     def start_slot(self) -> Slot: ...
 

@@ -1,6 +1,8 @@
 """`ndkata grade`: grades files, with no server and no database."""
 
+import gc
 import json
+import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +16,7 @@ from app.core.settings import Settings
 from grader.exercise import Exercise, bundled
 from grader.grading import MAX_SOURCE_BYTES, Grader
 from grader.report import explain
+from grader.studies import StudyFolder
 from grader.text import LANGUAGES, Language, decode
 from grader.verdict import Verdict
 
@@ -55,6 +58,7 @@ def grade(
 
     Exits with 0 if all pass, 1 if any does not, and 2 for bad usage or a fault of ours.
     """
+    gc.freeze()  # Or the exit walks all that was imported, for longer than a grading takes.
     exercise = Exercise.from_folder(find_exercise(name))
     console, errors = Console(highlight=False), Console(stderr=True)
     statuses: Counter[str] = Counter()
@@ -66,7 +70,7 @@ def grade(
     bar = Progress(
         *columns, console=bar_console, transient=True, redirect_stdout=False, disable=quiet
     )
-    with Settings.load().open_grader(show_progress, len(files)) as grader:
+    with Settings.load().open_grader(show_progress, len(files), _own_studies()) as grader:
         grader.prepare(exercise)
         pool = ThreadPoolExecutor(grader.slots)
         context.call_on_close(lambda: pool.shutdown(cancel_futures=True))
@@ -85,6 +89,11 @@ def grade(
     if len(files) > 1 and not as_json:
         console.print(class_summary(statuses["passed"], len(files), mistakes, lang))
     context.exit(2 if statuses["internal"] else int(statuses["passed"] < len(files)))
+
+
+def _own_studies() -> StudyFolder:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
+    return StudyFolder(cache / "ndkata" / "studies")
 
 
 def _grade_file(grader: Grader, exercise: Exercise, path: Path, draw: bool) -> Verdict:

@@ -14,6 +14,7 @@ from app.core.settings import Settings
 from sandbox.errors import SandboxUnavailable
 
 if TYPE_CHECKING:
+    from app.core.database import Database
     from app.jobs import Service
     from grader.grading import Grader
 
@@ -74,7 +75,7 @@ def serve_until_stopped(
         open_database(settings) as database,
         ExitStack() as stack,
     ):
-        if grader := _own_grader(settings, database.is_shared, no_worker):
+        if grader := _own_grader(settings, database, no_worker):
             stack.enter_context(grader)
         service = stack.enter_context(open_service(settings, database, grader, exercises))
         stack.enter_context(metrics.on_own_port(database, service.dispatcher, *metrics_at))
@@ -91,18 +92,20 @@ def serve_until_stopped(
         server.run([listener])
 
 
-def _own_grader(settings: Settings, is_shared: bool, no_worker: bool) -> "Grader | None":
+def _own_grader(settings: Settings, database: "Database", no_worker: bool) -> "Grader | None":
+    from app.catalogue.studies import StoredStudies
+
     if no_worker:
-        if is_shared:
+        if database.is_shared:
             return None
         raise OperatorError(
             "--no-worker needs NDKATA_DATABASE_URL to name a PostgreSQL database. "
             "On SQLite, no other process could do the grading."
         )
     try:
-        return settings.open_grader(log.info)
+        return settings.open_grader(log.info, studies=StoredStudies(database))
     except SandboxUnavailable as reason:
-        if not is_shared:
+        if not database.is_shared:
             raise
         log.warning("Leaving all grading to `ndkata worker`. %s", reason)
         return None

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
-from rich.markdown import Markdown
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -47,6 +46,8 @@ def report_view(file: str, report: Report, language: Language, brief: bool) -> R
             yield from (Text(f"{note.message}{at(note.line)}") for note in report.notes)
 
     def details() -> Iterator[RenderableType]:
+        from rich.markdown import Markdown  # Slow to import, and a pass has no use for it.
+
         if problem := report.problem:
             yield Text(f"\n{problem.message}{at(problem.line)}", "bold")
             for place in problem.traceback:

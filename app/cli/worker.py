@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 def worker(metrics_port: int | None, metrics_host: str) -> None:
     """Take work from the PostgreSQL database in NDKATA_DATABASE_URL, until stopped."""
     # Imported here, since `ndkata --help` loads this module too.
+    from app.catalogue.studies import StoredStudies
     from app.core.database import open_database
     from app.operations import metrics
     from app.service import open_service
@@ -31,7 +32,7 @@ def worker(metrics_port: int | None, metrics_host: str) -> None:
     with (
         until_stopped(),
         open_database(settings) as database,
-        settings.open_grader(log.info) as grader,
+        settings.open_grader(log.info, studies=StoredStudies(database)) as grader,
         open_service(settings, database, grader) as service,
         metrics.on_own_port(database, service.dispatcher, metrics_host, metrics_port),
     ):

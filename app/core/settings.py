@@ -15,6 +15,7 @@ from app.core.errors import OperatorError
 
 if TYPE_CHECKING:
     from grader.grading import Grader
+    from grader.studies import Studies
 
 PREFIX = "NDKATA_"
 _HOST_NAME = re.compile(r"([a-z0-9_-]+\.)*[a-z][a-z0-9_-]*\.?")
@@ -85,7 +86,10 @@ class Settings(BaseSettings):
         return self.data_dir
 
     def open_grader(
-        self, progress: Callable[[str], None] = lambda step: None, most_slots: int = 1024
+        self,
+        progress: Callable[[str], None] = lambda step: None,
+        most_slots: int = 1024,
+        studies: "Studies | None" = None,
     ) -> "Grader":
         """Starts the sandbox. Raises SandboxUnavailable."""
         # Commands that grade nothing work, and start faster, without the sandbox's imports.
@@ -98,5 +102,6 @@ class Settings(BaseSettings):
             slots=min(self.slots or usable_cores() + 2, most_slots),
             base_image=self.sandbox_base_image,
             ceiling=Ceiling(cpu_seconds=self.max_cpu_seconds, memory_mib=self.max_memory_mib),
+            studies=studies,
             progress=progress,
         )

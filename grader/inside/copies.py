@@ -3,7 +3,8 @@
 from typing import Any
 
 from grader.inside.cases import Ids, Unsound
-from sandbox.inside.wire import Handle, WireError, encode
+from sandbox.inside.channel import WireError
+from sandbox.inside.wire import Handle, encode
 
 
 class Copies:

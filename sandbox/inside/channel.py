@@ -5,7 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from sandbox.inside.wire import MAX_BYTES, WireError
+MAX_BYTES = 32 * 2**20
+
+
+class WireError(Exception):
+    """The bytes are not a value, or the value is past a limit."""
 
 
 @dataclass(frozen=True)

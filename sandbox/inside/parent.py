@@ -55,11 +55,16 @@ def serve(modules: list[str], memory_mib: int, need_landlock: bool) -> None:
     # The collector would otherwise touch, and so copy, every inherited page in each child.
     gc.collect()
     gc.freeze()
-    Channel.over(0, 1).send(encode(walls.ruleset_fd is not None))
+    Channel.over(0, 1).send(encode((walls.ruleset_fd is not None, _versions())))
     is_busy, began = False, time.monotonic()
     while _run_job(walls, null_fd, rehearse=not is_busy):
         ended = time.monotonic()
         is_busy, began = ended - began < _BUSY_SECONDS, ended
+
+
+def _versions() -> str:
+    """What a result may depend on, beside the code that was sent."""
+    return f"{sys.version} NumPy {np.__version__} {os.uname().machine}"
 
 
 def _warm_up() -> None:

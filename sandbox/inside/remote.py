@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, get_args
 
-from sandbox.inside.channel import Channel
+from sandbox.inside.channel import Channel, WireError
 from sandbox.inside.naps import REAL_SECONDS
 from sandbox.inside.reply import (
     LIMITS,
@@ -24,7 +24,7 @@ from sandbox.inside.reply import (
 )
 from sandbox.inside.shared import SharedArguments, can_change_unshared
 from sandbox.inside.watchman import STALLED, TICK, TICK_SECONDS, cpu_seconds_of
-from sandbox.inside.wire import WireError, encode
+from sandbox.inside.wire import encode
 
 # The checks keep replies, and a solution must not be able to run them out of memory.
 MAX_TOTAL_BYTES = 256 * 2**20

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from sandbox.inside.wire import WireError, decode
+from sandbox.inside.channel import WireError
+from sandbox.inside.wire import decode
 
 MAX_OUTPUT_BYTES = 64 * 1024
 MOST_LEFT_OUT = 200

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.inside.channel import WireError
 from sandbox.inside.objects import mapped
-from sandbox.inside.wire import Handle, WireError, decode, encode
+from sandbox.inside.wire import Handle, decode, encode
 
 SHARED_BYTES = 64 * 2**20
 # Comparing everything after each call would be quadratic, so older arrays wait for `everything`.

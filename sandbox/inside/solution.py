@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.inside.chance import fix_chance
-from sandbox.inside.channel import Channel
+from sandbox.inside.channel import Channel, WireError
 from sandbox.inside.confine import Walls
 from sandbox.inside.imports import ImportGuard, harmless_getattr
 from sandbox.inside.loops import StepCount, make_loops_visible
@@ -30,7 +30,7 @@ from sandbox.inside.reply import MOST_LEFT_OUT, Watch
 from sandbox.inside.shared import in_memory
 from sandbox.inside.source import SOURCE_NAME, learner_frames, learner_stack
 from sandbox.inside.statements import SELF_CHECKS, statements
-from sandbox.inside.wire import WireError, decode, encode
+from sandbox.inside.wire import decode, encode
 
 # Once the time for loading is used up, each further statement has enough to define something.
 _LAST_CHANCE_SECONDS = 0.05

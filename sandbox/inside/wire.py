@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sandbox.inside.channel import MAX_BYTES, WireError
 from sandbox.inside.records import BY_NAME, KINDS, MAX_ITEMS, MAX_KEYS, OBJECT_ARRAY, Kind
 
-MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 32
 
 _LENGTH = struct.Struct("<I")
@@ -25,10 +25,6 @@ _DTYPE = re.compile(
     rb"[<>|](b1|[iu][1248]|f(2|4|8|16)|c(8|16|32)|[US][1-9]\d{0,5}|[Mm]8\[[A-Za-z]{1,2}\])"
 )
 _CONSTANTS = {b"N": None, b"T": True, b"F": False}
-
-
-class WireError(Exception):
-    """The bytes are not a value, or the value is past a limit."""
 
 
 class Handle(NamedTuple):

@@ -12,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from sandbox.inside.channel import MAX_BYTES, WireError
 from sandbox.inside.records import Fields
-from sandbox.inside.wire import MAX_BYTES, MAX_DEPTH, Handle, WireError, decode, encode
+from sandbox.inside.wire import MAX_DEPTH, Handle, decode, encode
 
 DTYPES = (
     arrays.boolean_dtypes()
