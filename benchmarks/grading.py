@@ -2,8 +2,8 @@
 
     python -m benchmarks.grading
 
-Exits with 1 if a grading takes more than a third of a fresh interpreter's import of NumPy. The
-Docker rows need DOCKER_HOST.
+Exits with 1 if a grading takes more than a third of a fresh interpreter's import of NumPy, or if
+the whole command takes longer than pytest. The Docker rows need DOCKER_HOST.
 """
 
 import os
@@ -32,6 +32,7 @@ ROUNDS = 15
 GRADINGS_A_ROUND = 3
 TARGET = 1 / 3
 FRESH = "a fresh interpreter importing NumPy"
+PYTEST, COMMAND = "pytest, one test", "`ndkata grade` on one file, the second time"
 ANSWERS = {
     "right": "solution.py",
     "global-max": "mistakes/global-max.py",
@@ -44,7 +45,7 @@ def test_softmax():
     np.testing.assert_allclose(softmax(np.array([[1000.0, 1000.0]])), [[0.5, 0.5]])
 """
 # One BLAS thread, as in the sandbox: starting more would slow the yardstick and flatter us.
-ENVIRONMENT = {**os.environ, **program.ENVIRONMENT}
+ENVIRONMENT = {**os.environ, **program.ENVIRONMENT, "PYTHONDONTWRITEBYTECODE": ""}
 
 _serial = count()
 
@@ -57,9 +58,9 @@ def grade(grader: Grader, exercise: Exercise, answer: str) -> None:
         raise SystemExit(f"{answer} was graded wrongly: {report.summary}")
 
 
-def python(*arguments: str, cwd: str | None = None) -> None:
+def python(*arguments: str, cwd: str | None = None, **variables: str) -> None:
     command = [sys.executable, *arguments]
-    subprocess.run(command, check=True, capture_output=True, env=ENVIRONMENT, cwd=cwd)
+    subprocess.run(command, check=True, capture_output=True, env=ENVIRONMENT | variables, cwd=cwd)
 
 
 def docker_run(client: docker.DockerClient, image: str) -> None:
@@ -88,8 +89,17 @@ def main() -> int:
         Path(folder, "test_it.py").write_text(exercise.files["solution.py"] + PYTEST_CHECK)
         others: dict[str, Callable[[], None]] = {
             FRESH: partial(python, "-c", "import numpy"),
-            "pytest, one test": partial(python, "-m", "pytest", "-q", cwd=folder),
+            PYTEST: partial(python, "-m", "pytest", "-q", cwd=folder),
+            "the same, with no plugins": partial(
+                python, "-m", "pytest", "-q", cwd=folder, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"
+            ),
         }
+        Path(folder, "answer.py").write_text(exercise.files["solution.py"])
+        command = partial(python, "-m", "app", "grade", "softmax", f"{folder}/answer.py")
+        for backend in backends:
+            again = partial(command, NDKATA_SANDBOX=backend, XDG_CACHE_HOME=folder)
+            again()
+            others[f"{backend}: {COMMAND}"] = again
         ours: dict[str, Callable[[], None]] = {}
         for backend in backends:
             grader = stack.enter_context(Grader(backend, base_image=base_image))
@@ -109,7 +119,8 @@ def main() -> int:
     print("| Way | Median ms | Of a fresh interpreter |\n|---|---|---|")
     for name, median in medians.items():
         print(f"| {name} | {median:.1f} | {median / medians[FRESH]:.2f} |")
-    return int(any(medians[name] > TARGET * medians[FRESH] for name in ours))
+    is_slow = any(medians[name] > TARGET * medians[FRESH] for name in ours)
+    return int(is_slow or medians[f"kernel: {COMMAND}"] > medians[PYTEST])
 
 
 if __name__ == "__main__":

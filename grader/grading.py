@@ -26,6 +26,8 @@ MAX_RESULT_BYTES = 4 * 2**20
 # What an exercise's own code may use for a job, beside the submission's limit.
 CHECKS_CPU_SECONDS = 20
 PREPARED_EXERCISES = 256
+MODULES = ("grader.kit", "grader.plots", "grader.inside")
+"""Those that are sent into the sandbox."""
 _ENTRY = "grader.inside.entry:run_job"
 _LIST, _OBJECT = TypeAdapter(list[Any]), TypeAdapter(dict[str, Any])
 
@@ -60,7 +62,7 @@ class Grader:
         self.ceiling = ceiling or Ceiling()
         self.sandbox = open_sandbox(
             backend,
-            modules=["grader.kit", "grader.plots", "grader.inside"],
+            modules=MODULES,
             slots=slots,
             base_image=base_image,
             memory_mib=self.ceiling.memory_mib,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from sqlalchemy import Integer, bindparam, select
+from sqlalchemy import Integer, and_, bindparam, select, union
 from sqlalchemy.orm import Session, joinedload
 
 from app.grades import feed
@@ -13,7 +13,7 @@ from app.lti_services import scores
 from app.models.assignments import Extension, Task
 from app.models.base import now
 from app.models.grades import Grade, Override
-from app.models.people import lock_person
+from app.models.people import Person, lock_person
 from app.models.submissions import Submission
 from app.webhooks import events
 
@@ -24,6 +24,8 @@ class Basis(NamedTuple):
     attempts: defaultdict[int, list[Attempt]]
     extensions: dict[int, Extension]
     overrides: dict[int, float | None]
+    grades: dict[int, Grade]
+    """As they are stored."""
 
     def counted(self, task: Task, person_id: int) -> Counted:
         extension, override = self.extensions.get(person_id), self.overrides.get(person_id)
@@ -48,9 +50,22 @@ class _Queries:
             .where(Submission.status != "internal")
             .order_by(Submission.created_at, Submission.id)
         )
-        self.extensions = select(Extension).filter_by(assignment_id=bindparam("of"), **theirs)
-        self.overrides = select(Override).filter_by(task_id=task_id, **theirs).order_by(Override.id)
-        self.grades = select(Grade).filter_by(task_id=task_id, **theirs)
+        # One statement for the rest, since each costs more in SQLAlchemy than in the database.
+        extended = Extension.assignment_id == bindparam("of"), Extension.person_id == Person.id
+        graded = Grade.task_id == task_id, Grade.person_id == Person.id
+        overridden = Override.task_id == task_id, Override.person_id == Person.id
+        concerned = union(
+            select(Extension.person_id).filter_by(assignment_id=bindparam("of")),
+            *(select(table.person_id).filter_by(task_id=task_id) for table in (Grade, Override)),
+        )
+        self.rest = (
+            select(Person.id, Extension, Grade, Override.id, Override.points)
+            .outerjoin_from(Person, Extension, and_(*extended))
+            .outerjoin(Grade, and_(*graded))
+            .outerjoin(Override, and_(*overridden))
+            .where(Person.id.in_(concerned) if whole else Person.id == theirs["person_id"])
+            .order_by(Override.id)
+        )
 
 
 _QUERIES = {whole: _Queries(whole) for whole in (True, False)}
@@ -59,12 +74,17 @@ _QUERIES = {whole: _Queries(whole) for whole in (True, False)}
 def basis_of(session: Session, task: Task, person_id: int | None = None) -> Basis:
     queries = _QUERIES[person_id is None]
     values = {"task_id": task.id, "of": task.assignment_id, "person_id": person_id}
-    attempts = defaultdict(list)
+    basis = Basis(defaultdict(list), {}, {}, {})
     for person, id, score, received_at in session.execute(queries.attempts, values):
-        attempts[person].append(Attempt(id, score or 0, received_at))
-    extensions = {row.person_id: row for row in session.scalars(queries.extensions, values)}
-    overrides = {row.person_id: row.points for row in session.scalars(queries.overrides, values)}
-    return Basis(attempts, extensions, overrides)
+        basis.attempts[person].append(Attempt(id, score or 0, received_at))
+    for person, extension, grade, override_id, points in session.execute(queries.rest, values):
+        if extension:
+            basis.extensions[person] = extension
+        if grade:
+            basis.grades[person] = grade
+        if override_id:  # The newest comes last, and holds.
+            basis.overrides[person] = points
+    return basis
 
 
 def refresh_grades(
@@ -76,7 +96,7 @@ def refresh_grades(
     if person_id is not None:
         lock_person(session, person_id)
     found = basis_of(session, task, person_id)
-    grades = {grade.person_id: grade for grade in session.scalars(queries.grades, values)}
+    grades = found.grades
 
     changed = []
     for person in {*found.attempts, *found.overrides, *grades}:

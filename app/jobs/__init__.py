@@ -29,9 +29,17 @@ class Dispatcher(Protocol):
         """Runs `job` on `key` soon after `session` commits."""
 
     async def wait(
-        self, job: "Job", key: str | int, done: Callable[[Session], object], seconds: float
+        self,
+        job: "Job",
+        key: str | int,
+        done: Callable[[Session], object],
+        seconds: float,
+        is_new: bool = False,
     ) -> None:
-        """Returns once `done` is true or time is up. It is asked at once, and after each run."""
+        """Returns once `done` is true or time is up. It is asked at once, and after each run.
+
+        `is_new` says that the caller has just enqueued the job, so asking at once may be spared.
+        """
 
     def load(self) -> Load:
         """The jobs that are due, and the processes that can run them."""

@@ -50,9 +50,15 @@ class LocalDispatcher:
         event.listen(session, "after_commit", lambda _: self._add(turn), once=True)
 
     async def wait(
-        self, job: Job, key: str | int, done: Callable[[Session], object], seconds: float
+        self,
+        job: Job,
+        key: str | int,
+        done: Callable[[Session], object],
+        seconds: float,
+        is_new: bool = False,
     ) -> None:
-        await self._waiters.wait(job.topic(key), done, seconds)
+        topic = job.topic(key)
+        await self._waiters.wait(topic, done, seconds, lambda: is_new and self._has(topic))
 
     def load(self) -> Load:
         with self._changed:
@@ -66,6 +72,10 @@ class LocalDispatcher:
         for thread in self._threads:
             thread.join()
         self._waiters.close()
+
+    def _has(self, topic: str) -> bool:
+        with self._changed:
+            return topic in self._ready_topics or topic in self._running
 
     def _add(self, turn: Turn) -> None:
         with self._changed:
@@ -83,7 +93,6 @@ class LocalDispatcher:
     def _serve(self, *lanes: Lane) -> None:
         while turn := self._take(lanes):
             following = turn.run(self._context)
-            self._waiters.wake(turn.topic)
             with self._changed:
                 self._shares.finish(turn.job.lane, turn.owner)
                 if self._running.pop(turn.topic):
@@ -92,6 +101,8 @@ class LocalDispatcher:
                     due = time.monotonic() + following.after_seconds
                     self._delayed[turn.topic] = due, following
                     self._changed.notify_all()
+            # After `_has` has turned false, so that whoever found it true is woken.
+            self._waiters.wake(turn.topic)
 
     def _take(self, lanes: tuple[Lane, ...]) -> Turn | None:
         with self._changed:

@@ -49,7 +49,12 @@ class SharedDispatcher:
                     _add(session, following)
 
     async def wait(
-        self, job: Job, key: str | int, done: Callable[[Session], object], seconds: float
+        self,
+        job: Job,
+        key: str | int,
+        done: Callable[[Session], object],
+        seconds: float,
+        is_new: bool = False,
     ) -> None:
         await self._waiters.wait(job.topic(key), done, seconds)
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from sqlalchemy.orm import Session
@@ -19,14 +20,27 @@ class Waiters:
         self._lock = threading.Lock()
         self._closed = False
 
-    async def wait(self, topic: str, done: Callable[[Session], object], seconds: float) -> None:
-        """`done` is asked at least once, and once more each time the topic is woken."""
+    async def wait(
+        self,
+        topic: str,
+        done: Callable[[Session], object],
+        seconds: float,
+        is_too_early: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """`done` is asked at least once, and once more each time the topic is woken.
+
+        If it is too early, the first asking waits until the topic is woken or time is up.
+        """
         deadline, woken = time.monotonic() + seconds, asyncio.Event()
         alarm = partial(asyncio.get_running_loop().call_soon_threadsafe, woken.set)
         # Listening starts before the first look, so nothing can happen unseen between the two.
         with self._lock:
             self._alarms[topic].add(alarm)
         try:
+            if not self._closed and is_too_early():
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(woken.wait(), seconds)
+                woken.clear()
             while not await asyncio.to_thread(self._look, done) and not self._closed:
                 await asyncio.wait_for(woken.wait(), deadline - time.monotonic())
                 woken.clear()

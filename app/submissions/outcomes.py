@@ -18,6 +18,7 @@ async def outcome_of(
     owner: ColumnElement[bool],
     wait_seconds: float,
     with_figures: bool = False,
+    is_new: bool = False,
 ) -> tuple[Submission, reports.Feedback]:
     """A submission of `owner`'s as soon as it is graded, or as it is after `wait_seconds`."""
     deadline = time.monotonic() + wait_seconds
@@ -28,7 +29,7 @@ async def outcome_of(
         found.append((submission, reports.for_submission(session, service.catalogue, submission)))
         return submission
 
-    await service.dispatcher.wait(grade, id, lambda session: load(session).verdict, wait_seconds)
+    await service.dispatcher.wait(grade, id, lambda s: load(s).verdict, wait_seconds, is_new)
     if with_figures:
         left = deadline - time.monotonic()
         await service.dispatcher.wait(draw_report, id, lambda s: not load(s).figures_pending, left)

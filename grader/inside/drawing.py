@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -39,16 +40,18 @@ class Recording:
     """Answers from the shown cases, so that a figure of those needs no second process."""
 
     def __init__(self, cases: Iterable[Case]) -> None:
-        self._cases = [case for case in cases if not case.has_objects]
+        self._cases = list(cases)
+
+    @cached_property
+    def _replies(self) -> dict[bytes, Reply]:
+        plain = (c for c in self._cases if not (c.has_objects or has_handle(c.reply.value)))
+        return {encode((MODULE, c.name, c.args, c.kwargs)): c.reply for c in reversed([*plain])}
 
     def call(
         self, owner: int, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], watch: Watch
     ) -> Reply:
-        wanted = encode((MODULE, name, args, kwargs))
-        for case in self._cases:
-            is_data = not has_handle(case.reply.value)
-            if is_data and wanted == encode((owner, case.name, case.args, case.kwargs)):
-                return case.reply
+        if reply := self._replies.get(encode((owner, name, args, kwargs))):
+            return reply
         raise NotRecorded
 
     def contents(self, value: object) -> Reply:

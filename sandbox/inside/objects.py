@@ -64,4 +64,7 @@ def paired_handles(one: Any, other: Any) -> Iterator[tuple[Handle, Handle]]:
 
 
 def has_handle(value: Any) -> bool:
-    return any(paired_handles(value, value))
+    kind = type(value)
+    if kind is tuple or kind is list or kind is dict:
+        return any(map(has_handle, value.values() if kind is dict else value))
+    return kind is Handle

@@ -11,10 +11,11 @@ import re
 import signal
 import sys
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from types import FrameType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,6 +49,13 @@ class _PastLimit(BaseException):
     """Its argument names the limit."""
 
 
+class _Watched(NamedTuple):
+    number: int
+    arguments: tuple[Any, ...]
+    state: Callable[[Any], object]
+    before: object
+
+
 class _Process:
     def __init__(self, channel: Channel, walls: Walls, memory: mmap.mmap) -> None:
         self.channel = channel
@@ -58,7 +66,7 @@ class _Process:
         self.naps = Naps(lambda: self.pass_limit("waiting", sys._getframe()))
         self.sleep_seconds = 0.0
         self.sleep_left: dict[str, float] = {}
-        self.unshared: deque[tuple[int, tuple[Any, ...], bytes]] = deque(maxlen=_CALLS_REMEMBERED)
+        self.unshared: deque[_Watched] = deque(maxlen=_CALLS_REMEMBERED)
         signal.signal(signal.SIGPROF, lambda _, frame: self.pass_limit("timeout", frame))
 
     def answer(self, account: str, cpu_seconds: float, action: str, *details: Any) -> None:
@@ -187,7 +195,8 @@ class _Process:
         watched = []
         if watch.inputs == "watched":
             arguments = (*args, *kwargs.values())
-            watched = [(number, arguments, encode(arguments, self.objects.keep)), *self.unshared]
+            state = partial(encode, keep=self.objects.keep) if has_unshared else _forms
+            watched = [_Watched(number, arguments, state, state(arguments)), *self.unshared]
             self.unshared.extend(watched[:has_unshared])
 
         def cross(answer: object) -> bytes:
@@ -200,11 +209,18 @@ class _Process:
         finally:
             if steps:
                 self.reply.update(runs=steps.repeated(), counted=steps.is_whole)
-            for earlier, arguments, before in watched:
-                if encode(arguments, self.objects.keep) != before:
-                    self.reply["changed"] = earlier, arguments
+            for each in watched:
+                if each.state(each.arguments) != each.before:
+                    self.reply["changed"] = each.number, each.arguments
                     self.unshared.clear()
                     break
+
+
+def _forms(value: object) -> object:
+    """All that can change of shared arrays without the checks process seeing it in their bytes."""
+    if type(value) is tuple:
+        return list(map(_forms, value))
+    return (value.shape, value.strides, value.dtype) if type(value) is np.ndarray else None
 
 
 def _make_read_only(value: object) -> None:

@@ -24,6 +24,7 @@ _COMPLEX = struct.Struct("<dd")
 _DTYPE = re.compile(
     rb"[<>|](b1|[iu][1248]|f(2|4|8|16)|c(8|16|32)|[US][1-9]\d{0,5}|[Mm]8\[[A-Za-z]{1,2}\])"
 )
+_SEQUENCES, _NUMPY = (list, tuple), (np.ndarray, np.generic)
 _CONSTANTS = {b"N": None, b"T": True, b"F": False}
 
 
@@ -74,21 +75,21 @@ class _Writer(_Budget):
     def write(self, value: object, depth: int) -> None:
         if value is None or value is True or value is False:
             self.data += b"N" if value is None else b"T" if value else b"F"
+        elif record := KINDS.get(type(value)):
+            self.record(record, value, depth)
         elif isinstance(value, str):
             self.sized(b"s", str.encode(value, "utf-8", "surrogatepass"))
-        elif kind := KINDS.get(type(value)):
-            self.record(kind, value, depth)
-        elif isinstance(value, np.ndarray | np.generic):
+        elif isinstance(value, Handle):
+            self.data += b"h" + _LENGTH.pack(value.id)
+            self.sized(b"", value.type_name.encode("utf-8", "replace"))
+        elif isinstance(value, _SEQUENCES):
+            self.sequence(b"l" if isinstance(value, list) else b"t", value, depth)
+        elif isinstance(value, _NUMPY):
             self.array(value, depth)
         elif isinstance(value, int):
             self.sized(b"i", value.to_bytes(value.bit_length() // 8 + 1, "little", signed=True))
         elif isinstance(value, float):
             self.data += b"f" + _FLOAT.pack(value)
-        elif isinstance(value, Handle):
-            self.data += b"h" + _LENGTH.pack(value.id)
-            self.sized(b"", value.type_name.encode("utf-8", "replace"))
-        elif isinstance(value, list | tuple):
-            self.sequence(b"l" if isinstance(value, list) else b"t", value, depth)
         elif isinstance(value, dict):
             if len(value) > MAX_KEYS:
                 raise WireError(f"a dict of more than {MAX_KEYS} keys")

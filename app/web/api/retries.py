@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from app.accounts import idempotency
 from app.core.credentials import digest, new_secret
+from app.models.tokens import ApiToken
 from app.web.api.conventions import Caller
 
 Key = Annotated[
@@ -28,8 +29,8 @@ Key = Annotated[
 @dataclass
 class Attempt:
     request: Request
-    caller: Caller
-    key: Key = None
+    caller: ApiToken
+    key: str | None
 
     def __call__(
         self, session: Session, body: BaseModel | None, create: Callable[[], object]
@@ -51,4 +52,9 @@ class Attempt:
         return digest(ascii((self.request.url.path, body and body.model_dump())))
 
 
-Once = Annotated[Attempt, Depends()]
+async def _attempt(request: Request, caller: Caller, key: Key = None) -> Attempt:
+    """Async, or FastAPI would hand it to a thread."""
+    return Attempt(request, caller, key)
+
+
+Once = Annotated[Attempt, Depends(_attempt)]

@@ -89,7 +89,9 @@ async def create_submission(
 
     id = await service.database.write_in_thread(store)
     response.headers["Location"] = f"/api/v1/submissions/{id}"
-    return await get_submission(service, caller, language, id, wait)
+    owner, seconds = token_reach.submissions(caller), min(wait, MAX_WAIT_SECONDS)
+    submission, feedback = await outcome_of(service, id, owner, seconds, is_new=True)
+    return describe(caller, submission, feedback, language)
 
 
 @router.get("/{id}")
