@@ -106,7 +106,7 @@ async def grade_many(server: Server, gradings: int) -> float:
 
 
 async def throughput(servers: dict[str, Server]) -> AsyncIterator[Row]:
-    yardsticks = {"a fresh interpreter": (partial(rate_of, fresh_interpreter, 30), 2)}
+    yardsticks = {"a fresh interpreter": (partial(rate_of, fresh_interpreter, 30), 2.5)}
     if "docker" in servers:
         run = partial(docker_run, docker.from_env(), image_tag(Settings.load().sandbox_base_image))
         yardsticks["`docker run`"] = partial(rate_of, run, 10), 8

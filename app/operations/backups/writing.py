@@ -14,7 +14,6 @@ from sqlalchemy import select
 from app.core.database import Database
 from app.core.errors import OperatorError
 from app.models.base import now
-from app.models.studies import Study
 from app.operations.backups.tables import BATCH_ROWS, FORMAT, encode, revision_of, tables_in
 
 
@@ -33,8 +32,6 @@ def write(database: Database, file: IO[bytes]) -> int:
             for table in tables_in(connection):
                 put({"table": table.name, "columns": table.columns.keys()})
                 query = select(table).order_by(*table.primary_key)
-                if table.name == Study.__tablename__:  # They are worked out again when needed.
-                    continue
                 with connection.execute(query.execution_options(yield_per=BATCH_ROWS)) as found:
                     for row in found:
                         put(list(row))
