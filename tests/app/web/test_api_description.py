@@ -3,10 +3,6 @@
 import json
 import os
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import schemathesis
@@ -23,7 +19,7 @@ from tests.app.browsing import PHONE, assert_accessible
 from tests.app.classes import Class
 from tests.app.course_rows import rows_of
 from tests.app.sites import ROOT, Client, database_url, serving
-from tests.support import need
+from tests.guides import assert_the_walk_through_works
 
 CHECKS = [
     not_a_server_error,
@@ -147,32 +143,8 @@ def test_the_reference_shows_every_operation_and_asks_no_other_host(site, descri
 
 
 def test_the_guides_walk_through_goes_from_a_token_to_a_grade(tmp_path, grader):
-    need(shutil.which("curl") and shutil.which("jq"), "curl and jq are not on PATH")
-    guide = (ROOT / "docs/integration/rest.md").read_text("utf-8")
-    walk = guide.partition("## From a token to a grade")[2].partition("\n## ")[0]
-    script = "\n".join(re.findall(r"```sh\n(.*?)```", walk, re.DOTALL))
-    [shown] = re.findall(r"```text\n(.*?)```", walk, re.DOTALL)
     with serving(tmp_path, grader) as site:
-        environment = os.environ | {
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-            "NDKATA_DATA_DIR": str(tmp_path),
-            "NDKATA_DATABASE_URL": database_url(tmp_path) or "",
-            "no_proxy": "*",
-        }
-        command = [
-            "bash",
-            "-euo",
-            "pipefail",
-            "-c",
-            script.replace("http://127.0.0.1:8000", site.url),
-        ]
-        done = subprocess.run(
-            command, env=environment, cwd=tmp_path, text=True, capture_output=True
-        )
-    assert done.returncode == 0, done.stderr
-    link, *rest = done.stdout.replace(":10.0}", ":10}").splitlines()  # As jq 1.6 has it.
-    assert link.startswith(f"{site.url}/enter?t=")
-    assert rest == shown.splitlines()[1:]
+        assert_the_walk_through_works(ROOT, site.url, tmp_path, database_url(tmp_path))
 
 
 def test_every_body_refuses_unknown_fields_and_every_creation_can_be_repeated(description):
