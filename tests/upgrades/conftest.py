@@ -1,0 +1,8 @@
+import pytest
+
+from tests.upgrades.releases import RELEASES, unpack
+
+
+@pytest.fixture(scope="session", params=RELEASES)
+def release(request, tmp_path_factory):
+    return unpack(RELEASES[request.param], tmp_path_factory.mktemp("release"))
