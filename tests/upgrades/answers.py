@@ -8,8 +8,6 @@ import openpyxl
 
 LANGUAGES = ("en", "tr")
 CSV_FORMATS = ("plain", "turkish-excel", "moodle", "canvas")
-REWORDED = ("forbidden-import",)
-"""Rules whose explanation was changed on purpose. It is ndkata's text, and is not stored."""
 
 
 def questions_about(api, course):
@@ -67,7 +65,7 @@ def differences(old, new, where=""):
         for name, value in old.items():
             if name not in new:
                 yield f"{where} {name} is gone"
-            elif not (name == "explanation" and old.get("id") in REWORDED):
+            else:
                 yield from differences(value, new[name], f"{where} {name}")
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, pair in enumerate(zip(old, new, strict=True)):
