@@ -1,7 +1,10 @@
 import gc
 import os
 import signal
+import time
+from collections import defaultdict
 from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -9,35 +12,13 @@ from hypothesis import settings
 from grader.exercise import Exercise, bundled
 from grader.grading import Grader
 from sandbox.errors import SandboxUnavailable
-from sandbox.pool import open_sandbox
+from sandbox.pool import open_sandbox, usable_cores
 from tests.clock import clock  # noqa: F401
 from tests.process_state import process_left_as_found  # noqa: F401
 from tests.support import need
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
-
-# These open no database, choose their own, or look into SQLite's file.
-ONE_DATABASE = (
-    "accounts.py::test_the_newest_setup_link",
-    "backups.py",
-    "charts.py",
-    "commands.py",
-    "database.py",
-    "demo.py",
-    "fairness.py::test_on_postgresql",
-    "grade_command.py",
-    "operations.py::test_a_full_disk",
-    "operations.py::test_a_web_process",
-    "operations.py::test_on_postgresql",
-    "operations.py::test_serve",
-    "outbound.py",
-    "shares.py",
-)
-# Few tests and long waits: started last, they would leave the other processes idle.
-FIRST = ("tests/test_compose.py", "tests/failures", "tests/test_install.py")
-# These need no browser, which would drop its requests while Compose changes the host's network.
-NEXT = ("tests/exercises", "tests/grader", "tests/sandbox", "tests/app/web/test_access.py")
 
 
 @cache
@@ -49,10 +30,19 @@ def why_no_kernel_sandbox():
     return None
 
 
+def await_engine():
+    """CI sets its engine up while the first tests run, then writes the exit status to a file."""
+    if name := os.environ.get("NDKATA_TEST_ENGINE_STATUS"):
+        while not (status := Path(name).read_text().strip()):
+            time.sleep(0.2)
+        assert status == "0", "the Docker engine could not be set up"
+
+
 def need_backend(name):
     if name == "docker":
         # The tests create and remove containers, so they use no engine that was not named.
         need("DOCKER_HOST" in os.environ, "set DOCKER_HOST to an engine that the tests may use")
+        await_engine()
     else:
         need(why_no_kernel_sandbox() is None, why_no_kernel_sandbox())
     return name
@@ -65,14 +55,33 @@ def pytest_configure():
     os.environ["NDKATA_SANDBOX"] = "docker" if use_docker else "kernel"
 
 
-@pytest.hookimpl(tryfirst=True)
+def pytest_xdist_auto_num_workers():
+    return min(usable_cores() + 1, 8)  # One more, since many tests wait.
+
+
+def stage(item):
+    """A file runs in the latest stage that any of its tests has. This is for speed alone."""
+    if "browser" in item.fixturenames:
+        return 3  # By now Compose has left the host's network alone.
+    if "backend" in item.fixturenames or item.get_closest_marker("docker"):
+        return 1  # By now CI's engine is ready.
+    return 2 if "database_kind" in item.fixturenames else 0
+
+
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: [not item.nodeid.startswith(g) for g in (FIRST, NEXT)])
+    files = defaultdict(list)
     for item in items:
-        if "browser" in item.fixturenames or item.nodeid.partition("/test_")[2].startswith(
-            ONE_DATABASE
-        ):
-            item.add_marker("one_database")
+        files[item.path].append(item)
+
+    def place(tests):
+        return max(map(stage, tests)), not any(test.get_closest_marker("long") for test in tests)
+
+    def is_on_another_database(test):
+        return bool(hasattr(test, "callspec") and test.callspec.params.get("database_kind"))
+
+    in_order = sorted(files.values(), key=place)
+    items[:] = [test for tests in in_order for test in sorted(tests, key=is_on_another_database)]
     gc.freeze()  # Spares every later collection the walk over all that the tests import.
 
 
@@ -87,8 +96,11 @@ def base_image():
 
 
 @pytest.fixture(scope="session")
-def each_grader(backend, base_image):
+def each_grader(backend, base_image, grader):
     """Runs a test once on each back end."""
+    if backend == grader.backend:
+        yield grader
+        return
     with Grader(backend, slots=2, base_image=base_image) as grader:
         yield grader
 

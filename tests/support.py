@@ -1,5 +1,7 @@
+import fcntl
 import os
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,16 @@ def need(condition, reason):
     """Skips a test that this machine cannot run. CI must run them all."""
     if not condition:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+@contextmanager
+def host_network(tmp_path_factory, *, changing):
+    """A lock between test processes: Chromium drops its requests when the network changes."""
+    folder = tmp_path_factory.getbasetemp()
+    shared = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    with (shared / "network.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX if changing else fcntl.LOCK_SH)
+        yield
 
 
 def postgres_programs():

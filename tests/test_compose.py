@@ -14,9 +14,11 @@ import pytest
 
 from tests.app.sites import GLOBAL_MAX, PASSWORD, ROOT, Client
 from tests.conftest import need_backend
-from tests.support import need, output_of, postgres_programs
+from tests.support import host_network, need, output_of, postgres_programs
 
 POSTGRES_IMAGE = "ndkata-stand-in:postgres"
+
+pytestmark = [pytest.mark.docker, pytest.mark.long]
 
 
 def build_postgres_image(folder, base_image):
@@ -69,15 +71,17 @@ def stack(base_image, tmp_path_factory):
     need(shutil.which("docker-compose"), "docker-compose is not on PATH")
     build_postgres_image(tmp_path_factory.mktemp("postgres"), base_image)
     stack = Stack(base_image)
-    try:
-        stack.compose("up", "--detach", "--wait", "--wait-timeout=300", "--scale", "worker=2")
-        yield stack
-    finally:
-        print(stack.compose("logs", "--tail=40"))
-        stack.compose("down", "--volumes", "--timeout=1")
-        # Its layers stay, for the next run to build on.
-        image = f"{stack.environment['COMPOSE_PROJECT_NAME']}-app"
-        subprocess.run(["docker", "rmi", "--no-prune", image], capture_output=True)
+    stack.compose("build")  # Apart, since no browser has to wait for it.
+    with host_network(tmp_path_factory, changing=True):
+        try:
+            stack.compose("up", "--detach", "--wait", "--wait-timeout=300", "--scale", "worker=2")
+            yield stack
+        finally:
+            print(stack.compose("logs", "--tail=40"))
+            stack.compose("down", "--volumes", "--timeout=1")
+            # Its layers stay, for the next run to build on.
+            image = f"{stack.environment['COMPOSE_PROJECT_NAME']}-app"
+            subprocess.run(["docker", "rmi", "--no-prune", image], capture_output=True)
 
 
 def test_it_grades_with_two_workers(stack):

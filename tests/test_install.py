@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tarfile
 import time
+import zipfile
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,8 @@ from tests.support import need
 
 ROOT = Path(__file__).parent.parent
 UV = (sys.executable, "-m", "uv")
+
+pytestmark = pytest.mark.long
 
 RIGHT = """
 import numpy as np
@@ -125,15 +128,14 @@ def git_url(tmp_path_factory):
     return f"git+{repository.as_uri()}"
 
 
-@pytest.fixture(scope="module", params=["wheel", "git_url"])
-def installed(request, tmp_path_factory):
+@pytest.fixture(scope="module")
+def installed(wheel, tmp_path_factory):
     need_backend("kernel")
-    source = request.getfixturevalue(request.param)
     venv = tmp_path_factory.mktemp("venv")
     run(*UV, "venv", "--python", sys.executable, venv)
     # Constraints, not requirements: a dependency that pyproject.toml forgets must stay missing.
     pins = "--constraints=requirements.txt"
-    run(*UV, "pip", "install", "--python", venv, pins, source, cwd=ROOT)
+    run(*UV, "pip", "install", "--python", venv, pins, wheel, cwd=ROOT)
     return Installation(venv, tmp_path_factory.mktemp("elsewhere"))
 
 
@@ -146,6 +148,27 @@ def test_the_sdist_holds_the_product_and_nothing_else(dist):
     assert {path[0] for path in paths} == packages | files
     inner = {part for path in paths for part in path[1:]}
     assert not {part for part in inner if part.startswith(".") or part.endswith(".pyc")}
+
+
+def test_installing_from_git_gives_the_files_of_the_wheel(git_url, wheel, tmp_path):
+    """So what the tests below show of the wheel holds for both."""
+    run(
+        *UV,
+        "pip",
+        "install",
+        "--python",
+        sys.executable,
+        "--no-deps",
+        "--target",
+        tmp_path,
+        git_url,
+    )
+    with zipfile.ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if not name.endswith("/RECORD")]
+        assert "app/cli/__init__.py" in names
+        assert [
+            name for name in names if (tmp_path / name).read_bytes() != archive.read(name)
+        ] == []
 
 
 def test_it_serves_pages_and_grades_over_the_api(installed):

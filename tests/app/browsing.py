@@ -1,12 +1,13 @@
 """Real Chromium for tests. conftest.py offers these fixtures to every test in this folder."""
 
+import asyncio
 import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import need
+from tests.support import host_network, need
 
 expect.set_options(timeout=30_000)
 
@@ -14,14 +15,27 @@ PHONE = {"width": 390, "height": 800}
 SERVER_GONE = "ERR_CONNECTION_REFUSED"  # A page may outlive a test's own server.
 
 
-@pytest.fixture(scope="module")
-def browser():
-    """Not for the session: while Playwright runs, no other test can start an event loop."""
+@pytest.fixture(scope="session")
+def chromium():
+    """With Playwright's event loop, which must not seem to run while a test starts another."""
     names = ("chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
     need(path, "Chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        launched = playwright.chromium.launch(executable_path=path)
+        loop = asyncio.get_running_loop()
+        asyncio._set_running_loop(None)
+        yield launched, loop
+        asyncio._set_running_loop(loop)
+
+
+@pytest.fixture
+def browser(chromium, tmp_path_factory):
+    launched, loop = chromium
+    with host_network(tmp_path_factory, changing=False):
+        asyncio._set_running_loop(loop)
+        yield launched
+        asyncio._set_running_loop(None)
 
 
 @pytest.fixture

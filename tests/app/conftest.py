@@ -1,15 +1,25 @@
+from contextlib import ExitStack
+from functools import cache
+
 import pytest
 
 from app.service import JOBS
 from app.submissions.drawing import draw_pages
-from tests.app.browsing import browser, new_page  # noqa: F401
+from tests.app.browsing import browser, chromium, new_page  # noqa: F401
+from tests.app.databases import database_kind, pytest_generate_tests, pytest_runtest_call  # noqa: F401
 from tests.app.sites import ILLUSTRATED, eventually, serving
 
 
 @pytest.fixture(scope="session")
-def shared_site(grader, tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("data"), grader) as site:
-        yield site
+def shared_sites(grader, tmp_path_factory):
+    """One for each kind of database, started when a test on that kind first asks."""
+    with ExitStack() as sites:
+        yield cache(lambda _: sites.enter_context(serving(tmp_path_factory.mktemp("data"), grader)))
+
+
+@pytest.fixture(scope="module")
+def shared_site(shared_sites, database_kind):  # noqa: F811
+    return shared_sites(database_kind)
 
 
 @pytest.fixture
@@ -22,8 +32,8 @@ def site(shared_site):
     shared_site.grader.faults.clear()
 
 
-@pytest.fixture(scope="session")
-def illustrated_site(grader, tmp_path_factory):
+@pytest.fixture(scope="module")
+def illustrated_site(grader, tmp_path_factory, database_kind):  # noqa: F811
     """With slots enough for a learner to be graded while their last report is drawn."""
     with serving(tmp_path_factory.mktemp("data"), grader, [ILLUSTRATED], slots=4) as site:
         eventually(lambda: not site.pending(draw_pages))

@@ -175,16 +175,21 @@ class Site:
 
 
 def database_url(data_dir):
-    """None for SQLite; with NDKATA_TEST_DATABASE=postgresql, a database for this folder alone."""
+    """None for SQLite, or a PostgreSQL database for this folder alone. See databases.py."""
     return (
         postgres_url(data_dir) if os.environ.get("NDKATA_TEST_DATABASE") == "postgresql" else None
     )
 
 
-@cache
-def postgres_url(data_dir):
+def postgres_server():
     server = os.environ.get("NDKATA_TEST_POSTGRES")
     need(server, "set NDKATA_TEST_POSTGRES to a server on which the tests may create databases")
+    return server
+
+
+@cache
+def postgres_url(data_dir):
+    server = postgres_server()
     name = f"ndkata_test_{secrets.token_hex(6)}"
     with psycopg.connect(server, autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
@@ -225,7 +230,11 @@ def eventually(condition):
 
 def start(data_dir, *arguments, settings=None, **streams):
     """`ndkata ARGUMENTS` as a process."""
-    ours = {"NDKATA_DATA_DIR": str(data_dir), "NDKATA_ALLOWED_INTERNAL": LOOPBACK}
+    ours = {
+        "NDKATA_DATA_DIR": str(data_dir),
+        "NDKATA_ALLOWED_INTERNAL": LOOPBACK,
+        "NDKATA_SLOTS": "2",  # Each is a process to start.
+    }
     if "NDKATA_DATABASE_URL" not in (settings or {}) and (url := database_url(data_dir)):
         ours["NDKATA_DATABASE_URL"] = url
     environment = {**os.environ, **ours, **(settings or {})}

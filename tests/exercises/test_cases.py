@@ -4,6 +4,7 @@
 """
 
 import json
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from grader.report import explain
 from grader.text import LANGUAGES
 
 CASES = [
-    json.loads(line)
+    {**json.loads(line), "file": file.stem}
     for file in sorted(Path(__file__).with_name("cases").glob("*.jsonl"))
     for line in file.read_text("utf-8").splitlines()
 ]
@@ -25,10 +26,37 @@ def exercise_named(slug):
     return Exercise.from_folder(bundled()[slug])
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['exercise']}/{case['name']}")
-def test_the_verdict_and_the_diagnosis_are_right(each_grader, case):
+def repeated_on_docker():
+    """The rules lean on the sandbox's limits. The rest run the same code on either back end, so
+    each exercise's first case and every twentieth after it show that the image can grade it."""
+    others = defaultdict(list)
+    for case in CASES:
+        if case["file"] == "rules":
+            yield case
+        else:
+            others[case["exercise"]].append(case)
+    for cases in others.values():
+        yield from cases[::20]
+
+
+def name_of(case):
+    return f"{case['exercise']}/{case['name']}"
+
+
+@pytest.mark.parametrize("case", CASES, ids=name_of)
+def test_the_verdict_and_the_diagnosis_are_right(grader, case):
+    assert_right(grader, case)
+
+
+@pytest.mark.parametrize("case", list(repeated_on_docker()), ids=name_of)
+@pytest.mark.parametrize("backend", ["docker"], indirect=True)
+def test_they_are_right_on_docker_too(each_grader, case):
+    assert_right(each_grader, case)
+
+
+def assert_right(grader, case):
     exercise = exercise_named(case["exercise"])
-    verdict = each_grader.grade(exercise, case["code"])
+    verdict = grader.grade(exercise, case["code"])
     assert verdict.fault is None
     assert verdict.passed == case["passes"] == (verdict.score == 1)
     assert set(case["must"]) <= {m.id for m in verdict.mistakes} <= {*case["must"], *case["may"]}

@@ -20,6 +20,8 @@ from tests.failures.installation import installed
 
 LEARNERS, ATTEMPTS, POINTS = 4, 4, 10
 
+pytestmark = [pytest.mark.docker, pytest.mark.long]
+
 
 def slow(code, seconds=0.2):
     """So that a failure finds gradings under way."""

@@ -137,6 +137,7 @@ def test_auto_takes_the_kernel_when_no_engine_answers(monkeypatch, tmp_path):
         assert sandbox.backend == "kernel"
 
 
+@pytest.mark.docker
 class TestDocker:
     @pytest.fixture
     def engine(self):

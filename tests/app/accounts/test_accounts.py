@@ -26,7 +26,8 @@ def setup_link(site):
     return secret and f"/setup?t={secret}"
 
 
-def test_the_newest_setup_link_creates_exactly_one_administrator(tmp_path, grader):
+@pytest.mark.both_databases
+def test_the_newest_setup_link_creates_exactly_one_administrator(tmp_path, grader, database_kind):
     with serving(tmp_path, grader) as site, site.visitor() as visitor:
         site.learner().close()
         stale, link = setup_link(site), setup_link(site)
@@ -40,7 +41,8 @@ def test_the_newest_setup_link_creates_exactly_one_administrator(tmp_path, grade
             assert sorted(threads.map(redeem, ("ada", "grace", "emmy"))) == [303, 404, 404]
         assert is_signed_in(visitor)
         assert setup_link(site) is None
-    assert PASSWORD.encode() not in (tmp_path / "ndkata.sqlite3").read_bytes()
+    if database_kind == "sqlite":
+        assert PASSWORD.encode() not in (tmp_path / "ndkata.sqlite3").read_bytes()
 
 
 def test_the_cookie_is_kept_from_scripts_other_sites_and_plain_http(visitor, learner):
@@ -67,6 +69,7 @@ def test_a_sign_in_expires(learner, clock):
     assert not is_signed_in(learner)
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("username", ["nobody", "a\0b"], ids=ascii)
 def test_an_unknown_name_gets_the_answer_of_a_wrong_password(visitor, username):
     response = sign_in(visitor, username)
@@ -137,6 +140,7 @@ def test_changing_the_password_ends_every_other_sign_in(site, learner, visitor):
     assert sign_in(visitor, learner.username, "yeni parola").status_code == 303
 
 
+@pytest.mark.both_databases
 def test_preferences_follow_the_person_to_another_browser(learner, visitor, clock):
     form = {"name": "<b>Ayşe</b>", "language": "tr", "time_zone": "Europe/Istanbul"}
     learner.post("/account", data=form)
@@ -151,6 +155,7 @@ def test_preferences_follow_the_person_to_another_browser(learner, visitor, cloc
     assert 'lang="tr"' in visitor.get("/nowhere").text
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     "bad", [{"name": " "}, {"name": "a\0"}, {"time_zone": "../zone"}, {"theme": "x"}], ids=ascii
 )
@@ -159,6 +164,7 @@ def test_a_bad_preference_is_refused_and_changes_nothing(learner, bad):
     assert f"Hello, {learner.username}" in learner.get("/").text
 
 
+@pytest.mark.both_databases
 def test_a_person_without_a_password_can_be_signed_in(site):
     with site.service.database.write() as session:
         session.add(person := Person(name="Emmy"))

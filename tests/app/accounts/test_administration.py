@@ -33,6 +33,7 @@ def reset_link(admin, username):
     return re.search(r"http://\S+/reset\?t=[\w-]+", page.text)[0]
 
 
+@pytest.mark.both_databases
 def test_sign_up_is_closed_until_an_administrator_opens_it(admin, visitor):
     assert "/sign-up" not in visitor.get("/").text
     assert (visitor.get("/sign-up").status_code, sign_up(visitor, "ada").status_code) == (403, 403)
@@ -65,6 +66,7 @@ def test_only_administrators_reach_their_pages(learner, visitor):
             assert visitor.request(method, path, data=form).headers["Location"][:8] == "/sign-in"
 
 
+@pytest.mark.both_databases
 def test_the_newest_reset_link_works_once_and_ends_other_sign_ins(admin, learner, visitor):
     stale, link = (reset_link(admin, learner.username) for _ in range(2))
 

@@ -27,6 +27,7 @@ def adopt(site, api, person_id):
         person.token_id, person.external_id = api.id, "ada"
 
 
+@pytest.mark.both_databases
 def test_rotation_keeps_a_tokens_learners_and_ends_its_secret_and_links(site, api, visitor):
     with narrowed(api) as old:
         first, link = old.submit().json(), link_for(old).json()["link"]
@@ -36,6 +37,7 @@ def test_rotation_keeps_a_tokens_learners_and_ends_its_secret_and_links(site, ap
     assert visitor.post(link).status_code == 404
 
 
+@pytest.mark.both_databases
 def test_an_expired_token_comes_back_only_with_a_new_expiry(site, api, clock):
     with narrowed(api, expires_at=in_days(1)) as old:
         clock.advance(days=2)
@@ -61,6 +63,7 @@ def test_no_token_mints_a_stronger_one(site, api):
     assert post(api, "/tokens", name="x", scope=["grades:read"]).status_code == 422
 
 
+@pytest.mark.both_databases
 def test_a_tied_token_stays_inside_its_course_even_with_a_shared_learner(site, api):
     ours, theirs = Class.at(site), Class.at(site)
     other_task = theirs.assign(due_at=now() + timedelta(days=1))

@@ -75,6 +75,7 @@ def test_work_counts_for_the_earliest_due_task_unless_another_is_chosen(course):
     assert tasks_of(course, assistant) == [None]
 
 
+@pytest.mark.both_databases
 def test_late_work_is_warned_of_and_after_closing_it_is_practice(course):
     ada, task = course.join(), course.assign(due_at=now() - DAY / 2, late_days=1, late_penalty=0.2)
     assert "now loses 20% of its points" in ada.get("/exercises/softmax").text
@@ -85,6 +86,7 @@ def test_late_work_is_warned_of_and_after_closing_it_is_practice(course):
     assert tasks_of(course, ada) == [task.id, None]
 
 
+@pytest.mark.both_databases
 def test_of_two_submissions_racing_for_the_last_attempt_one_is_accepted(site, course):
     ada, task = course.join(), course.assign(attempt_limit=1)
 
@@ -127,6 +129,7 @@ def test_the_time_of_receipt_decides_and_each_reads_their_own_clock(site, course
     assert "1 Mar 2020, 23:59" in course.join("assistant").get(course.pages).text
 
 
+@pytest.mark.both_databases
 def test_the_api_counts_work_for_a_learners_task(site, course, api):
     task = course.assign(attempt_limit=1)
     with site.service.database.write() as session:
@@ -140,6 +143,7 @@ def test_the_api_counts_work_for_a_learners_task(site, course, api):
     assert api.submit().json()["code"] == "no-attempts-left"
 
 
+@pytest.mark.both_databases
 def test_a_learner_reads_the_comment_on_their_override(site, course):
     ada, task = course.join(), course.assign()
     with site.service.database.write() as session:
@@ -151,6 +155,7 @@ def test_a_learner_reads_the_comment_on_their_override(site, course):
     assert "On paper" not in course.join().get(course.pages).text
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("is_copy", [False, True])
 def test_a_solution_is_held_until_the_assignment_has_closed_for_everyone(site, course, is_copy):
     slug = own_copy(course) if is_copy else "softmax"
@@ -170,6 +175,7 @@ def test_a_solution_is_held_until_the_assignment_has_closed_for_everyone(site, c
     assert not sees_solution(ada) and not sees_solution(bob, slug)
 
 
+@pytest.mark.both_databases
 def test_with_no_due_time_a_pass_opens_the_solution_unless_it_is_never_to_open(course):
     ada, task = course.join(), course.assign()
     hand_in(ada, GLOBAL_MAX)

@@ -42,6 +42,7 @@ def test_a_bad_plan_gets_a_message_and_keeps_what_was_typed(course, api, typed, 
     assert api.get(f"{course.api}/assignments").json()["items"] == []
 
 
+@pytest.mark.both_databases
 def test_every_change_works_the_grades_out_again(course, api):
     ada, task = course.join(), course.assign()
     hand_in(ada)
@@ -60,6 +61,7 @@ def test_every_change_works_the_grades_out_again(course, api):
     assert points_of(course, ada, task) == 5
 
 
+@pytest.mark.both_databases
 def test_deleting_asks_first_and_keeps_the_submissions(course, api):
     ada, task = course.join(), course.assign()
     report = hand_in(ada).url.path

@@ -75,6 +75,7 @@ def test_a_published_version_is_graded_and_never_changes(rows, api):
     assert api.delete(rows.path).json()["code"] == "already-published"
 
 
+@pytest.mark.both_databases
 def test_a_copy_has_the_files_of_the_bundled_exercise(rows, api):
     copy = api.post(rows.exercises, json={"name": "", "copy_of": "softmax"}).json()
     assert (copy["slug"], copy["files"]) == (f"softmax-{rows.course.id}", SOFTMAX.files)
@@ -93,6 +94,7 @@ def test_uploaded_code_runs_only_confined(rows, tmp_path, file):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.both_databases
 def test_uploaded_markdown_is_sanitised(rows):
     text = "<script>alert(1)</script> <img src=x onerror=alert(1)> [a](javascript:alert(1)) **ok**"
     rows.write({"statement.en.md": text})
@@ -160,6 +162,7 @@ def test_a_draft_is_for_the_instructors_of_its_course_alone(site, rows):
                 assert page.status_code == status
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(("faults", "state"), [(1, "published"), (MAX_TRIES, "our-fault")])
 def test_a_fault_of_ours_is_retried_and_then_shown_as_ours(site, rows, faults, state):
     rows.write({"statement.en.md": f"Centre them, {state}."})
@@ -167,6 +170,7 @@ def test_a_fault_of_ours_is_retried_and_then_shown_as_ours(site, rows, faults, s
     assert rows.publish()["state"] == state
 
 
+@pytest.mark.both_databases
 def test_a_snapshot_is_published_with_any_group_that_was_named_meanwhile(site, rows):
     with site.grader.held():
         publication = rows.publish(wait=0)
@@ -176,6 +180,7 @@ def test_a_snapshot_is_published_with_any_group_that_was_named_meanwhile(site, r
     assert rows.exported(rows.outcome(publication)["version"]) == FILES | GROUP
 
 
+@pytest.mark.both_databases
 def test_an_older_snapshot_never_lands_on_a_newer(site, rows):
     with site.grader.held():
         older = rows.publish(wait=0)
@@ -203,6 +208,7 @@ def test_an_upload_keeps_a_group_that_was_added_to_one_of_its_mistakes(rows, api
     assert rows.read()["files"]["mistakes/named.toml"] == 'behaviours = ["abc", "old"]\n'
 
 
+@pytest.mark.both_databases
 def test_a_change_to_a_stale_revision_or_a_bad_file_is_refused(rows, api):
     rows.write({"lesson.en.md": "First."})
     stale = api.patch(rows.path, json={"revision": 1, "files": {"lesson.en.md": "Second."}})

@@ -101,6 +101,7 @@ def test_a_zip_with_a_file_that_would_be_ignored_is_refused(api, exercises, name
     assert api.get(exercises).json()["items"] == []
 
 
+@pytest.mark.both_databases
 def test_the_page_takes_a_large_zip_and_names_what_it_ignored(site):
     course = Class.at(site)
     content = zipped(("<b>.py~", bytes(3 << 20)), method=ZIP_STORED)

@@ -100,6 +100,7 @@ def test_an_exercise_that_is_set_twice_counts_each_learner_once(lab):
     assert [(m["learners"], m["submissions"]) for m in lab.get()["mistakes"]] == [(1, 2)]
 
 
+@pytest.mark.both_databases
 def test_the_number_of_queries_does_not_grow_with_the_class(site, lab):
     def queries():
         seen = []
@@ -152,6 +153,7 @@ def test_a_named_group_gets_the_feedback_everywhere_past_and_future(lab):
     assert [each["report"]["mistakes"][0]["id"] for each in details] == [ID] * 3
 
 
+@pytest.mark.both_databases
 def test_a_name_never_reaches_another_course_or_the_public(site, lab, new_lab, learner, api):
     both, other = lab.learner(AVERAGED), new_lab()
     theirs = other.course.assign()
@@ -167,6 +169,7 @@ def test_a_name_never_reaches_another_course_or_the_public(site, lab, new_lab, l
     assert (other.get()["mistakes"], len(other.get("/groups")["items"])) == ([], 1)
 
 
+@pytest.mark.both_databases
 def test_a_group_can_join_a_mistake_be_reworded_and_be_taken_back(lab):
     learner = lab.learner(GLOBAL_MAX, AVERAGED)
     behaviour = lab.largest()
@@ -186,6 +189,7 @@ def test_a_group_can_join_a_mistake_be_reworded_and_be_taken_back(lab):
     assert "<script>words" not in report
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     "form",
     [

@@ -17,6 +17,8 @@ from tests.app.sites import (
     start,
 )
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.fixture
 def ndkata(tmp_path):

@@ -2,9 +2,12 @@
 
 import re
 
+import pytest
+
 from tests.app.sites import Client, printed_address, run, start
 
 
+@pytest.mark.long
 def test_the_demo_serves_a_graded_class_and_leaves_real_data_alone(tmp_path):
     real, scratch = tmp_path / "real", tmp_path / "scratch"
     scratch.mkdir()

@@ -38,6 +38,7 @@ def link_from(instructor, course, member, kind="invitation"):
     return found and found[1]
 
 
+@pytest.mark.both_databases
 def test_only_those_who_may_teach_start_a_course_and_they_instruct_it(api, learner):
     form = {"title": "Örüntü <b>tanıma</b>", "time_zone": "Europe/Istanbul"}
     assert learner.post("/courses", data=form).status_code == 403
@@ -49,6 +50,7 @@ def test_only_those_who_may_teach_start_a_course_and_they_instruct_it(api, learn
     assert [m["role"] for m in api.get(f"/api/v1{home}/members").json()["items"]] == ["instructor"]
 
 
+@pytest.mark.both_databases
 def test_a_join_link_makes_an_account_while_sign_up_is_closed(api, course, visitor, learner):
     old = api.post(f"{course.api}/join-link").json()["join_link"]
     link = api.post(f"{course.api}/join-link").json()["join_link"]
@@ -64,6 +66,7 @@ def test_a_join_link_makes_an_account_while_sign_up_is_closed(api, course, visit
     assert learner.post(link).status_code == 404
 
 
+@pytest.mark.both_databases
 def test_a_course_keeps_an_instructor_who_can_sign_in(api, course, instructor):
     own = f"{course.api}/members/{instructor.member_id}"
     enrol(api, course, role="instructor")
@@ -88,6 +91,7 @@ def test_a_member_is_not_reached_through_another_course(site, api, course, instr
         assert answer.status_code == 404
 
 
+@pytest.mark.both_databases
 def test_downloaded_invitations_hold_no_formula_and_work_once(
     site, api, course, instructor, visitor
 ):
@@ -105,6 +109,7 @@ def test_downloaded_invitations_hold_no_formula_and_work_once(
     assert link_from(instructor, course, people(api, course)[1]) is None
 
 
+@pytest.mark.both_databases
 def test_someone_signed_in_takes_the_seat_with_its_work(api, course, instructor):
     member = enrol(api, course, name="Ayşe Işık", student_id="42")
     submitted = api.submit(learner="42").json()["id"]

@@ -78,6 +78,7 @@ def test_canvas_gets_the_columns_that_it_matches_people_on(course, api):
     assert can[:2] == ["Öz, Can", "42"]
 
 
+@pytest.mark.both_databases
 def test_learners_are_listed_before_there_is_any_assignment(site, api):
     course = Class.at(site)
     course.join(name="Ayşe", email="a@example.edu", student_id="01").close()
@@ -104,6 +105,7 @@ def test_a_csv_holds_no_formula_whichever_separator_its_reader_expects(row):
         assert not re.search(r'(^|[,;\t\r\n])[\s"]*[=+@-]', text)
 
 
+@pytest.mark.both_databases
 def test_search_sections_and_pages_narrow_the_grid_and_its_files(course, monkeypatch):
     def names(**params):
         html = course.assistant.get(f"{course.pages}/gradebook", params=params).text
@@ -134,6 +136,7 @@ def test_an_override_is_recorded_and_can_be_lifted(course, api):
     assert (made["comment"], made["made_by"]) == ("Shown in the lab", course.assistant.username)
 
 
+@pytest.mark.both_databases
 def test_the_api_filters_and_pages_grades_and_submissions(course, api):
     def everything(name, **params):
         items, cursor = [], ""
@@ -155,6 +158,7 @@ def test_the_api_filters_and_pages_grades_and_submissions(course, api):
     assert api.get(f"{course.api}/submissions/{course.wrong}").json()["code"] == GLOBAL_MAX
 
 
+@pytest.mark.both_databases
 def test_one_courses_work_cannot_be_reached_through_another(course, site, api):
     other = Class.at(site)
     key = f"{course.second.id}/{course.ada.person_id}"

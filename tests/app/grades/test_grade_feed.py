@@ -8,6 +8,8 @@ from tests.app import sites
 from tests.app.callers import V1, enrol, items, made
 from tests.app.classes import Class
 
+pytestmark = pytest.mark.both_databases
+
 
 class Follower:
     def __init__(self, api, course):
@@ -62,8 +64,8 @@ def test_a_removed_grade_is_in_the_feed(site, api, way):
     assert set(feed.news("person_id", "points", "is_removed")) == due
 
 
-def test_a_change_that_commits_after_a_later_one_is_not_passed_over(tmp_path, grader, monkeypatch):
-    monkeypatch.setenv("NDKATA_TEST_DATABASE", "postgresql")
+@pytest.mark.postgresql_only
+def test_a_change_that_commits_after_a_later_one_is_not_passed_over(tmp_path, grader):
     with sites.serving(tmp_path, grader) as site, site.api() as api:
         course = Class.at(site)
         task, feed = course.assign(), Follower(api, course)

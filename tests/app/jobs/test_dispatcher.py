@@ -57,6 +57,7 @@ def dispatching(tmp_path):
     return start
 
 
+@pytest.mark.both_databases
 def test_live_work_goes_first(dispatching):
     with dispatching(slots=1) as (enqueue, started, go):
         enqueue("live", "first")
@@ -69,6 +70,7 @@ def test_live_work_goes_first(dispatching):
     assert started == ["first", "second", "regrade"]
 
 
+@pytest.mark.both_databases
 def test_spare_work_leaves_half_the_slots(dispatching):
     with dispatching(slots=5) as (enqueue, started, _):
         for key in "abcd":
@@ -79,6 +81,7 @@ def test_spare_work_leaves_half_the_slots(dispatching):
         assert sorted(started) == ["a", "b", "e"]
 
 
+@pytest.mark.both_databases
 def test_a_job_asked_for_while_it_runs_runs_once_more(dispatching):
     with dispatching(slots=2) as (enqueue, started, go):
         enqueue("network", "a")
@@ -89,6 +92,7 @@ def test_a_job_asked_for_while_it_runs_runs_once_more(dispatching):
         eventually(lambda: started == ["a", "a"])
 
 
+@pytest.mark.both_databases
 def test_a_job_that_raises_or_asks_for_more_runs_again(dispatching):
     with dispatching(slots=1, outcomes=[OSError(), SandboxDown(), 0.01]) as (enqueue, started, go):
         go.set()

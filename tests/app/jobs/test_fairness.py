@@ -15,7 +15,9 @@ from app.submissions.accepting import accept
 from app.submissions.drawing import draw_pages
 from grader.proof import Proof
 from tests.app.classes import Class
-from tests.app.sites import RIGHT, SOFTMAX, eventually, postgres_url, serving
+from tests.app.sites import RIGHT, SOFTMAX, eventually, serving
+
+pytestmark = pytest.mark.both_databases
 
 
 class Turnstile:
@@ -84,11 +86,6 @@ def gated(tmp_path, grader, monkeypatch):
                 gate.open()
 
     return start
-
-
-@pytest.fixture
-def on_postgresql(monkeypatch):
-    monkeypatch.setattr("tests.app.sites.database_url", postgres_url)
 
 
 def jobs(site):
@@ -212,7 +209,7 @@ def test_jobs_that_are_found_again_at_a_start_keep_to_the_shares(gated, grader, 
         assert sorted(gate.held) == ["ada 1!", "ada 2!", "bob 1!"]
 
 
-@pytest.mark.usefixtures("on_postgresql")
+@pytest.mark.postgresql_only
 def test_on_postgresql_each_worker_keeps_a_slot_from_a_learner(gated, grader):
     with gated(slots=2) as (site, api, one), working(site, other := Turnstile(grader, slots=2)):
         submit(api, "ada 1!", "ada 2!", "ada 3!")
@@ -225,7 +222,7 @@ def test_on_postgresql_each_worker_keeps_a_slot_from_a_learner(gated, grader):
     assert sorted(one.started + other.started) == ["ada 1!", "ada 2!", "ada 3!", "bob 1"]
 
 
-@pytest.mark.usefixtures("on_postgresql")
+@pytest.mark.postgresql_only
 def test_on_postgresql_jobs_that_the_first_release_queued_are_run(gated, monkeypatch):
     queue = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
 

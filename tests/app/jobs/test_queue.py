@@ -23,6 +23,8 @@ from tests.app.sites import (
     serving_process,
 )
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.mark.usefixtures("grader")
 def test_acknowledged_submissions_outlive_a_killed_server(tmp_path):

@@ -11,7 +11,7 @@ DISTANCES = Exercise.from_folder(bundled()["pairwise-distances"])
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory, grader):
+def site(tmp_path_factory, grader, database_kind):
     with serving(tmp_path_factory.mktemp("data"), grader, [SOFTMAX, TWIN, DISTANCES]) as site:
         yield site
 
@@ -58,6 +58,7 @@ def test_the_home_page_says_what_to_do_next(learner):
     assert "1 of 3 solved" in learner.get("/").text
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("query", "found"),
     [

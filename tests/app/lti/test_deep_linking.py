@@ -69,6 +69,7 @@ def own(site, moodle, visitor):
     return course, teacher, f"own-{id}"
 
 
+@pytest.mark.both_databases
 def test_an_own_exercise_is_copied_when_someone_who_teaches_both_courses_opens_it(
     moodle, visitor, own
 ):

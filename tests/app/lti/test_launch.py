@@ -60,6 +60,7 @@ def test_a_launch_leads_to_the_editor_and_to_the_same_task_each_time(either, vis
     assert framers_of(page) == ["'none'"]
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("changes", "code", "said"),
     [
@@ -118,6 +119,7 @@ def test_the_platforms_keys_are_kept_and_fetched_again_for_a_new_one_but_not_for
     assert len(canvas.asked("/jwks")) == 2
 
 
+@pytest.mark.both_databases
 def test_a_launch_works_once_even_when_it_is_sent_many_times_at_once(site, moodle, visitor):
     signed = moodle.signed_launch(visitor, *one_link(moodle))
 
@@ -140,6 +142,7 @@ def test_a_launch_works_only_in_its_own_browser_and_tabs_do_not_collide(site, mo
     assert [form.send(visitor).status_code for form in (second, first)] == [303, 303]
 
 
+@pytest.mark.both_databases
 def test_requests_that_come_from_no_known_launch_are_told_so(visitor):
     for form, code in [
         (Form("/lti/login", {}), "incomplete"),
@@ -182,6 +185,7 @@ def test_a_person_is_their_sub_on_one_platform_whatever_their_email(site, moodle
     assert len(people) == 3
 
 
+@pytest.mark.both_databases
 def test_a_launch_with_nobody_signed_in_shows_the_exercise_to_nobody(moodle, visitor):
     ada, link = one_link(moodle)
     moodle.launch(visitor, ada, link)
@@ -189,6 +193,7 @@ def test_a_launch_with_nobody_signed_in_shows_the_exercise_to_nobody(moodle, vis
     assert "Sign in and submit" in page.text and "Ada" not in page.text
 
 
+@pytest.mark.both_databases
 def test_a_person_from_an_lms_cannot_be_given_away_by_invitation(site, moodle, visitor, admin):
     ada, link = one_link(moodle)
     moodle.launch(visitor, ada, link)
@@ -197,6 +202,7 @@ def test_a_person_from_an_lms_cannot_be_given_away_by_invitation(site, moodle, v
     assert answer.status_code == 409
 
 
+@pytest.mark.both_databases
 def test_a_due_date_is_attached_only_if_given_and_a_learners_own_stays_theirs(
     site, canvas, visitor
 ):
@@ -231,6 +237,7 @@ def test_a_visit_is_framed_by_its_platform_alone_and_never_meets_a_password_sign
     assert "Ada Lovelace" not in planted.text and framers_of(planted) == ["'none'"]
 
 
+@pytest.mark.both_databases
 def test_switching_a_platform_off_ends_its_visits_and_its_launches(moodle, visitor, admin):
     headers = visit(moodle, visitor, *one_link(moodle))
     admin.post(moodle.form, data=details_of(moodle) | {"is_off": "on"})

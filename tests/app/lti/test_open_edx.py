@@ -16,8 +16,6 @@ from tests.support import need
 
 FOLDER = Path(__file__).parent / "open_edx"
 
-pytestmark = pytest.mark.one_database
-
 
 @pytest.fixture(params=["programmatic", "declarative"])
 def edx(request, site, tmp_path):

@@ -33,6 +33,7 @@ def test_one_pasted_address_connects_a_platform_once(admin, visitor, kind):
         assert lms.refusals == []
 
 
+@pytest.mark.both_databases
 def test_a_failed_registration_says_why_and_leaves_the_invitation_good(admin, visitor):
     invitation = invite(admin)
     assert "Paste this address" in text_of(visitor.get(invitation), "reason")
@@ -45,6 +46,7 @@ def test_a_failed_registration_says_why_and_leaves_the_invitation_good(admin, vi
         assert visitor.get(lms.registration(invitation)).status_code == 200
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     "wrong",
     [
@@ -64,7 +66,7 @@ def test_the_form_refuses_a_bad_value_and_keeps_the_rest(moodle, admin, wrong):
 
 
 @pytest.fixture(scope="module")
-def public_site(grader, tmp_path_factory):
+def public_site(grader, tmp_path_factory, database_kind):
     settings = {"public_url": "https://kata.example.edu/", "allowed_internal": ""}
     with serving(tmp_path_factory.mktemp("data"), grader, **settings) as site:
         yield site
@@ -83,6 +85,7 @@ def test_the_public_url_is_handed_out_and_an_internal_platform_is_not_called(pub
         Settings(public_url="kata.example.edu/path")
 
 
+@pytest.mark.both_databases
 def test_a_new_key_is_published_before_it_signs_and_the_old_one_retires_later(public_site, clock):
     started = clock()
 

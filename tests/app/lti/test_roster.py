@@ -33,6 +33,7 @@ def sync(linked):
     return linked.synced()
 
 
+@pytest.mark.both_databases
 def test_an_instructors_launch_brings_in_every_page_of_the_roster_at_most_hourly(linked):
     for name in ("Ayşe Işık", "Bob B", "Cem C"):
         linked.course.enrol(name=name)
@@ -57,6 +58,7 @@ def test_an_instructors_launch_brings_in_every_page_of_the_roster_at_most_hourly
     assert linked.synced()["added"] == 1
 
 
+@pytest.mark.both_databases
 def test_someone_who_leaves_is_removed_keeps_their_grade_and_can_come_back(site, linked):
     ada, _ = linked.joined(name="Ada A"), linked.joined(name="Bob B")
     assert linked.roster_sync() is None
@@ -90,6 +92,7 @@ def test_the_token_does_not_follow_a_next_page_to_another_origin(linked):
     assert (elsewhere.requests, len(seated(linked))) == ([], 3)
 
 
+@pytest.mark.both_databases
 def test_an_empty_roster_removes_nobody(linked):
     linked.joined()
     linked.course.users.clear()
@@ -114,6 +117,7 @@ def test_the_roster_does_not_make_an_assistant_an_instructor(linked):
     assert seated(linked) == {"Asa A": "assistant"}
 
 
+@pytest.mark.both_databases
 def test_the_button_reads_the_roster_and_the_page_says_when_it_is_not_shared(site, linked):
     linked.lms.tool.scopes.remove(NRPS)
     ada = linked.joined()

@@ -45,6 +45,7 @@ def change_assignment(linked, **changes):
     return path
 
 
+@pytest.mark.both_databases
 def test_a_worse_attempt_after_a_better_one_leaves_the_lms_the_grade_that_counts(site, linked):
     ada = linked.joined()
     hand_in(site, linked, ada, RIGHT)
@@ -73,6 +74,7 @@ def test_ten_checks_worth_a_tenth_each_are_exactly_full_marks_in_the_lms(site, l
     assert linked.course.links[0].grade(ada) is None
 
 
+@pytest.mark.both_databases
 def test_an_extension_reaches_the_lms_with_the_time_of_handing_in(site, in_canvas):
     linked, ada = in_canvas, in_canvas.joined()
     due = now().replace(microsecond=0) - timedelta(days=1)
@@ -118,6 +120,7 @@ def test_nothing_is_sent_for_staff_visitors_or_people_whom_the_lms_does_not_know
     assert linked.deliveries() == []
 
 
+@pytest.mark.both_databases
 def test_a_grade_earned_before_the_column_was_known_is_sent_once_it_is(linked):
     scopes, linked.lms.tool.scopes = linked.lms.tool.scopes, set()
     ada = linked.joined()
@@ -140,6 +143,7 @@ def test_a_missing_column_is_looked_for_and_made_only_once(linked):
     assert linked.lms.refusals == []
 
 
+@pytest.mark.both_databases
 def test_of_a_links_several_columns_ours_is_used(linked):
     linked.lms.page_size = 1
     linked.course.columns.append(ours := Column("Ours", 20, linked.link, tag="ndkata"))
@@ -149,6 +153,7 @@ def test_of_a_links_several_columns_ours_is_used(linked):
     assert linked.link.columns[-1] is ours
 
 
+@pytest.mark.both_databases
 def test_a_column_that_is_made_anew_gets_the_grades_again(linked):
     linked.give(ada := linked.joined(), 5)
     linked.settled()
@@ -168,6 +173,7 @@ def test_a_copied_courses_grades_stay_out_of_the_old_course(linked):
     assert (old.grade(ada), linked.link.grade(ada)) == (None, 50)
 
 
+@pytest.mark.both_databases
 def test_a_later_grade_in_the_lms_stands_until_an_instructor_replaces_it(linked):
     ada = linked.joined()
     linked.lms.is_down = True
@@ -221,6 +227,7 @@ def test_an_instructor_sees_why_a_grade_failed_and_resends_it(site, in_canvas, n
     eventually(lambda: linked.link.grade(ada) == 50)
 
 
+@pytest.mark.both_databases
 def test_a_course_with_no_lms_has_no_such_tab(site):
     course = Class.at(site)
     with course.join("instructor") as teacher:

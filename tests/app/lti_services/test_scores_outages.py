@@ -16,6 +16,8 @@ from tests.app.lti.linked import linked_at, linking
 from tests.app.lti.platform_http import Refused
 from tests.app.sites import LOOPBACK, database_url, eventually, serving_process
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def linked(site, moodle):

@@ -19,6 +19,8 @@ from app.operations.backups import writing
 from grader.verdict import Verdict
 from tests.app.sites import Client, postgres_url, serving
 
+pytestmark = pytest.mark.sqlite_only  # Each test opens PostgreSQL itself where it needs to.
+
 KINDS = ("sqlite", "postgresql")
 SAMPLES = {
     str: lambda n: f"{n}İı\n'\\🙂",

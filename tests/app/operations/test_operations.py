@@ -94,6 +94,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
+@pytest.mark.sqlite_only
 def test_serve_finishes_the_grading_under_way_and_keeps_the_rest(tmp_path):
     host = Host(tmp_path)
     with host.serving() as (process, api):
@@ -162,6 +163,7 @@ def test_a_password_file_reaches_every_kind_of_connection(tmp_path):
         assert "p+a" not in str(database)
 
 
+@pytest.mark.both_databases
 def test_the_log_holds_no_code_and_no_secret(tmp_path, grader, caplog, monkeypatch):
     caplog.set_level(logging.INFO, "app")
     monkeypatch.setattr(caplog.handler, "formatter", logs.Formatter(readable=False))
@@ -199,6 +201,7 @@ def test_a_terminal_gets_readable_lines(tmp_path):
     assert "query-secret" not in shown
 
 
+@pytest.mark.both_databases
 def test_metrics_count_gradings_and_routes_for_an_administrators_token_alone(site, api, learner):
     before = samples(api.get("/api/v1/metrics").text)
     id = api.submit().json()["id"]
@@ -235,6 +238,7 @@ def test_the_status_page_shows_the_queue_and_our_faults(tmp_path, grader, new_pa
         assert_accessible(page)
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
 def test_a_full_disk_gives_a_clear_refusal_and_grading_goes_on_once_there_is_room(tmp_path):
     host = Host(tmp_path)

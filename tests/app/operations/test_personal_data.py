@@ -35,6 +35,7 @@ def everything(site):
         return repr([session.execute(select(table)).all() for table in tables])
 
 
+@pytest.mark.both_databases
 def test_export_and_erasure_reach_every_table_and_nobody_else(site, api, visitor, later_table):
     course, ids = Class.at(site), {}
     task = course.assign()
@@ -75,6 +76,7 @@ def test_export_and_erasure_reach_every_table_and_nobody_else(site, api, visitor
     assert api.get(f"/api/v1/people/{person}/data").status_code == 404
 
 
+@pytest.mark.both_databases
 def test_the_last_administrator_stays_one(api, visitor):
     first = api.post("/api/v1/people", json={"username": "root", "is_administrator": True}).json()
     visitor.post(first["link"], data={"password": PASSWORD})
@@ -86,6 +88,7 @@ def test_the_last_administrator_stays_one(api, visitor):
     assert visitor.get("/admin/people").status_code == 403
 
 
+@pytest.mark.both_databases
 def test_a_token_is_shown_once_and_works_until_it_is_revoked(site, api):
     made = api.post("/api/v1/tokens", json={"name": "moodle"}).json()
     with Client(site.url, made["token"]) as other:

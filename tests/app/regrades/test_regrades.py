@@ -64,6 +64,7 @@ def totals(api, course):
     return [row[-1] for row in in_file(api.get(f"{course.api}/gradebook.csv"))[1:]]
 
 
+@pytest.mark.both_databases
 def test_after_a_wrong_test_is_fixed_the_preview_is_what_applying_does(course, api):
     address = start(api, course)
     assert settled(api, address)["differing"] == 2
@@ -83,6 +84,7 @@ def test_after_a_wrong_test_is_fixed_the_preview_is_what_applying_does(course, a
     assert api.get(f"{course.api}/regrades").json()["items"][0]["applied_by"] == "test"
 
 
+@pytest.mark.both_databases
 def test_a_discarded_replaced_or_stale_preview_cannot_be_applied(course, api):
     discarded = start(api, course)
     assert api.post(f"{discarded}/discard").json()["stage"] == "discarded"
@@ -93,6 +95,7 @@ def test_a_discarded_replaced_or_stale_preview_cannot_be_applied(course, api):
     assert totals(api, course) == ["0", "10"]
 
 
+@pytest.mark.both_databases
 def test_identical_code_is_graded_once(course, api, graded):
     for _ in range(3):
         hand_in(course, course.task, course.can, DOUBLE)
@@ -101,6 +104,7 @@ def test_identical_code_is_graded_once(course, api, graded):
     assert sorted(graded) == [DOUBLE, TRIPLE]
 
 
+@pytest.mark.both_databases
 def test_live_submissions_go_before_a_regrade(course, site, api, graded, monkeypatch):
     for n in range(4):
         hand_in(course, course.task, course.can, f"{NOTHING}# {n}\n")
@@ -120,6 +124,7 @@ def test_live_submissions_go_before_a_regrade(course, site, api, graded, monkeyp
     assert len(set(live) - set(graded[:second_step])) < site.grader.slots
 
 
+@pytest.mark.both_databases
 def test_our_fault_never_replaces_a_good_verdict(course, site, api):
     site.grader.faults = ["the checks crashed"] * 2 * grading.MAX_TRIES
     address = start(api, course)
@@ -128,6 +133,7 @@ def test_our_fault_never_replaces_a_good_verdict(course, site, api):
     assert api.get(f"{address}/results").json()["items"][0]["fault"] == "the checks crashed"
 
 
+@pytest.mark.both_databases
 def test_work_that_arrives_or_changes_after_the_preview_is_not_harmed(course, site, api):
     address = start(api, course)
     settled(api, address)
@@ -142,6 +148,7 @@ def test_work_that_arrives_or_changes_after_the_preview_is_not_harmed(course, si
     assert totals(api, course) == ["5", "10"]
 
 
+@pytest.mark.both_databases
 def test_a_regrade_goes_on_after_a_restart(grader, tmp_path):
     with serving(tmp_path, grader) as site, site.api() as api:
         course = wrongly_graded(site)

@@ -72,6 +72,7 @@ def test_every_kind_of_file_gives_the_same_people_spelt_rightly_and_only_once(ap
     assert listed(api, course) == PEOPLE
 
 
+@pytest.mark.both_databases
 def test_a_later_file_adds_details_whatever_the_case_of_an_address(api, course):
     send(api, course, "email\nAYSE@Example.edu\n")
     report = send(api, course, MOODLE).json()
@@ -97,6 +98,7 @@ def test_a_wrong_guess_can_be_corrected(api, course):
     assert listed(api, course, "name", "login") == [("Ayşe Işık", "ai")]
 
 
+@pytest.mark.both_databases
 def test_importing_again_neither_restores_nor_demotes_anyone(api, course):
     send(api, course, MOODLE)
     first, second = (f"{course.api}/members/{id}" for (id,) in listed(api, course, "id"))
@@ -114,6 +116,7 @@ def test_a_tokens_roster_and_its_submissions_meet_in_one_person(api, course):
     assert [export.json()["submissions"][0]["id"] for export in exports] == [earlier, later]
 
 
+@pytest.mark.both_databases
 def test_files_of_no_use_are_refused_with_their_cause(api, course):
     bomb = io.BytesIO(workbook())
     with zipfile.ZipFile(bomb, "a", zipfile.ZIP_DEFLATED) as archive:

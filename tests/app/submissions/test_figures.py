@@ -1,6 +1,8 @@
 import threading
 from functools import partial
 
+import pytest
+
 from app.submissions.drawing import draw_pages
 from grader.exercise import Exercise
 from grader.grading import Grader
@@ -28,6 +30,7 @@ def test_a_verdict_does_not_wait_for_slow_figures_nor_does_the_next(illustrated_
     assert later == first
 
 
+@pytest.mark.both_databases
 def test_slow_figures_show_after_a_reload_and_to_their_learner_alone(illustrated_site, monkeypatch):
     site = illustrated_site
     with site.learner() as learner, site.learner() as classmate, site.visitor() as visitor:
@@ -73,6 +76,7 @@ def test_an_exercise_without_a_lesson_has_no_lesson_page(tmp_path, grader):
         assert visitor.get(LESSON).status_code == 404
 
 
+@pytest.mark.both_databases
 def test_page_figures_are_drawn_once_without_holding_up_the_start(tmp_path, grader, monkeypatch):
     drawn, go = [], threading.Event()
 

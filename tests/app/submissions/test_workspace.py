@@ -36,6 +36,7 @@ def test_runs_need_an_account_and_keep_to_their_limits(learner, visitor, monkeyp
     assert learner.post(PAGE, data={"code": RIGHT}).status_code == 200
 
 
+@pytest.mark.both_databases
 def test_a_third_run_at_once_is_refused(site, learner):
     with ThreadPoolExecutor(3) as threads, site.grader.held():
         answers = [threads.submit(run, learner) for _ in range(3)]
@@ -44,6 +45,7 @@ def test_a_third_run_at_once_is_refused(site, learner):
     assert run(learner).status_code == 200
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("part", ["draft", "runs", "submissions"])
 def test_bad_input_gets_a_refusal(learner, part):
     def status(code, page=PAGE):
@@ -65,6 +67,7 @@ def test_nobody_gets_anothers_draft_attempt_or_report(site, learner):
             assert not any("# private" in other.get(path).text for path in pages)
 
 
+@pytest.mark.both_databases
 def test_a_form_sent_twice_is_one_submission_and_spares_a_newer_draft(learner):
     learner.post(f"{PAGE}/draft", json={"code": "# newer", "revision": 0})
     form = {"code": RIGHT, "key": "k", "revision": 0}

@@ -3,6 +3,7 @@
 import csv
 import io
 
+import pytest
 from playwright.sync_api import expect
 from sqlalchemy import select
 
@@ -40,6 +41,7 @@ def dividing_by(totals):
 RIGHT = dividing_by("x.sum(axis=1, keepdims=True)")
 
 
+@pytest.mark.long
 def test_an_instructor_runs_a_term_from_a_roster_to_exported_grades(grader, tmp_path, new_page):
     with serving(tmp_path, grader) as site:
         teacher = site.learner()

@@ -43,6 +43,7 @@ def test_a_mistake_is_named_in_the_language_asked_for(api):
     assert title(api.submit(GLOBAL_MAX, headers=turkish, lang="en")) == titles["en"]
 
 
+@pytest.mark.both_databases
 def test_a_hundred_copies_at_once_get_identical_verdicts(api):
     responses = at_once(100, lambda n: api.submit(GLOBAL_MAX, learner=f"learner-{n}"))
     assert {response.status_code for response in responses} == {201}
@@ -51,6 +52,7 @@ def test_a_hundred_copies_at_once_get_identical_verdicts(api):
     assert [mistake["id"] for mistake in json.loads(report)["mistakes"]] == ["global-max"]
 
 
+@pytest.mark.both_databases
 def test_unprintable_output_is_stored_and_the_verdict_stands(api):
     noise = "import sys\nprint('\\0\\x1b')\ntry: print('\\ud800')\nexcept ValueError: pass\n"
     assert api.submit(noise + RIGHT).json()["report"]["passed"]
@@ -101,6 +103,7 @@ def test_a_learner_id_does_not_reach_the_account_of_that_name(api, learner):
     assert learner.get(f"/submissions/{id}").status_code == 404
 
 
+@pytest.mark.both_databases
 def test_only_three_of_a_learners_racing_submissions_are_accepted(site, api):
     with site.grader.held(), site.api() as other:
         responses = at_once(10, lambda _: api.submit(wait=0))
@@ -124,6 +127,7 @@ def test_the_thirty_first_submission_in_a_minute_is_refused_but_our_faults_are_f
     assert api.submit().status_code == 201
 
 
+@pytest.mark.both_databases
 def test_racing_requests_with_one_idempotency_key_make_one_submission(api):
     responses = at_once(10, lambda _: api.submit(headers={"Idempotency-Key": "k"}))
     assert {response.status_code for response in responses} == {201}
@@ -139,6 +143,7 @@ def test_an_idempotency_key_belongs_to_one_body_and_one_token(site, api):
         assert other.submit(headers=key).json()["id"] != first["id"]
 
 
+@pytest.mark.both_databases
 def test_a_refused_request_does_not_use_up_its_idempotency_key(api):
     key = {"Idempotency-Key": "k"}
     assert api.submit("\0", headers=key).status_code == 422
@@ -172,11 +177,13 @@ def test_a_repeat_creates_nothing_and_its_key_serves_no_other_request(site, api,
     assert problem(post(api, "/courses", "k", title="Other")) == (422, "idempotency-key-reused")
 
 
+@pytest.mark.both_databases
 def test_racing_requests_with_one_key_make_one_course(api):
     answers = at_once(8, lambda _: post(api, "/courses", "k", title="Raced").json())
     assert len({answer["id"] for answer in answers}) == 1
 
 
+@pytest.mark.both_databases
 def test_a_courses_own_exercise_is_open_to_the_tokens_that_reach_the_course(site, api):
     ours, theirs = Class.at(site), Class.at(site)
     slug = f"own-{ours.id}"
@@ -190,6 +197,7 @@ def test_a_courses_own_exercise_is_open_to_the_tokens_that_reach_the_course(site
         assert problem(far.get(f"/api/v1/exercises/{slug}")) == (404, "no-such-exercise")
 
 
+@pytest.mark.both_databases
 def test_submissions_are_listed_newest_first_and_filtered(site, api):
     course = Class.at(site)
     task = course.assign()
@@ -211,6 +219,7 @@ def test_submissions_are_listed_newest_first_and_filtered(site, api):
         assert {item["learner"] for item in items(other, in_course)} == {None}
 
 
+@pytest.mark.both_databases
 def test_people_and_members_are_filtered_and_show_only_the_callers_own_ids(site, api):
     course = Class.at(site)
     ada, grace = enrol(api, course, section="A"), enrol(api, course, "grace", role="assistant")
@@ -237,6 +246,7 @@ def test_a_huge_body_is_refused(api, chunked):
     assert problem(response) == (413, "body-too-large")
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("field", ["exercise", "code", "learner"])
 @pytest.mark.parametrize("value", ["a\0", "a\ud800", None, ["a"], float("nan")], ids=ascii)
 def test_a_field_that_is_not_text_is_refused(api, field, value):
@@ -254,6 +264,7 @@ def test_a_missing_field_is_named(api):
     assert list(response.json()["errors"]) == ["body.code"]
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("method", "path", "expected"),
     [
@@ -271,6 +282,7 @@ def test_every_error_is_a_problem_document(api, method, path, expected):
     assert problem(api.request(method, path)) == expected
 
 
+@pytest.mark.both_databases
 def test_a_bug_of_ours_is_a_problem_document_that_gives_nothing_away(api, monkeypatch):
     monkeypatch.setattr("app.web.api.exercises.pick", lambda *_: {}["secret"])
     response = api.get("/api/v1/exercises")

@@ -105,6 +105,8 @@ def fuzz(site, operation):
     return statuses
 
 
+@pytest.mark.long
+@pytest.mark.both_databases
 def test_schemathesis_finds_no_500_and_no_mismatch(tmp_path, grader, description):
     schema = schemathesis.openapi.from_dict(description)
     answers, failures = {}, []

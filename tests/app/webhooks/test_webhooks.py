@@ -29,7 +29,7 @@ from tests.app.sites import GLOBAL_MAX, Client, eventually, run, serving, servin
 
 
 @pytest.fixture(scope="module")
-def own_site(grader, tmp_path_factory):
+def own_site(grader, tmp_path_factory, database_kind):
     with serving(tmp_path_factory.mktemp("data"), grader, allowed_internal="127.0.0.1") as site:
         yield site
 
@@ -88,6 +88,7 @@ def age(site, days):
         session.execute(update(Delivery).values(queued_at=now() - timedelta(days=days)))
 
 
+@pytest.mark.both_databases
 def test_a_graded_submission_arrives_signed_with_the_learner_id_for_its_token_alone(
     site, api, receiver
 ):
@@ -103,6 +104,7 @@ def test_a_graded_submission_arrives_signed_with_the_learner_id_for_its_token_al
     assert (seen["data"]["submission_id"], seen["data"]["learner"]) == (id, None)
 
 
+@pytest.mark.both_databases
 def test_an_endpoint_hears_only_its_events_and_its_course(site, api, receiver):
     course = Class.at(site)
     hook = Hook(api, receiver, course_id=course.id, events=["grade.changed"])
@@ -114,6 +116,7 @@ def test_an_endpoint_hears_only_its_events_and_its_course(site, api, receiver):
     assert [got["data"]["points"] for got in hook.received()] == [7, 0, None]
 
 
+@pytest.mark.both_databases
 def test_an_event_is_written_with_its_cause_and_costs_one_query_if_nobody_listens(
     site, api, receiver
 ):
@@ -139,6 +142,7 @@ def test_an_event_is_written_with_its_cause_and_costs_one_query_if_nobody_listen
     assert hook.received() == []
 
 
+@pytest.mark.both_databases
 def test_grades_arrive_in_order_through_failures_and_an_old_one_is_never_resent(
     site, api, receiver, quick
 ):
@@ -161,6 +165,7 @@ def test_grades_arrive_in_order_through_failures_and_an_old_one_is_never_resent(
     assert hook.log(limit=1, cursor=newest["id"]) == [older]
 
 
+@pytest.mark.both_databases
 def test_a_dead_endpoint_is_tried_once_for_all_its_events_and_holds_up_no_other(
     site, api, receiver, slow
 ):
@@ -176,6 +181,7 @@ def test_a_dead_endpoint_is_tried_once_for_all_its_events_and_holds_up_no_other(
         assert len(dead.received()) == 1 + 6
 
 
+@pytest.mark.both_databases
 def test_an_event_that_is_always_rejected_does_not_block_the_rest(site, api, receiver, quick):
     receiver.answer = lambda got: (400 if json.loads(got.body)["data"]["points"] else 200, {}, ())
     hook, course = Hook(api, receiver), Class.at(site)
@@ -184,6 +190,7 @@ def test_an_event_that_is_always_rejected_does_not_block_the_rest(site, api, rec
     eventually(lambda: [each["state"] for each in hook.log()] == ["delivered", "waiting"])
 
 
+@pytest.mark.both_databases
 def test_events_are_given_up_after_days_can_be_resent_and_are_pruned(site, api, receiver, slow):
     receiver.answer = answering(500)
     hook, mark = Hook(api, receiver), marker(api, Class.at(site))
@@ -201,6 +208,7 @@ def test_events_are_given_up_after_days_can_be_resent_and_are_pruned(site, api, 
     eventually(lambda: len(hook.log()) == 1)
 
 
+@pytest.mark.both_databases
 def test_a_secret_is_shown_once_and_can_be_replaced(api, receiver):
     hook = Hook(api, receiver)
     assert hook.secret not in api.get(hook.path).text + api.get("/api/v1/webhooks").text
@@ -212,6 +220,7 @@ def test_a_secret_is_shown_once_and_can_be_replaced(api, receiver):
     assert [got["type"] for got in hook.received()] == ["webhook.test"]
 
 
+@pytest.mark.both_databases
 def test_events_go_with_an_erased_person_and_stop_with_a_revoked_token(site, api, receiver):
     hook = Hook(api, receiver)
     api.submit()
@@ -224,6 +233,7 @@ def test_events_go_with_an_erased_person_and_stop_with_a_revoked_token(site, api
         assert session.scalars(select(Delivery)).all() == []
 
 
+@pytest.mark.both_databases
 def test_events_wait_while_their_token_has_expired(site, api, receiver):
     hook = Hook(api, receiver)
     made = api.get(hook.path).json()
@@ -246,6 +256,7 @@ def test_events_wait_while_their_token_has_expired(site, api, receiver):
     assert [got["type"] for got in hook.received()] == ["webhook.test", "submission.graded"]
 
 
+@pytest.mark.both_databases
 def test_a_grade_that_moves_twice_in_one_transaction_is_told_once(site, api, receiver):
     course = Class.at(site)
     hook, task = Hook(api, receiver), course.assign()
@@ -257,11 +268,13 @@ def test_a_grade_that_moves_twice_in_one_transaction_is_told_once(site, api, rec
     assert [got["data"]["points"] for got in hook.received()] == [8]
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("url", ["", "lms", "http://a/\0", "http://u:p@a/", "http://127.0.0.2/"])
 def test_a_bad_or_internal_address_is_not_stored(api, url):
     assert api.post("/api/v1/webhooks", json={"url": url}).status_code == 422
 
 
+@pytest.mark.both_databases
 def test_every_event_arrives_though_the_receiver_is_down_and_ndkata_is_killed(tmp_path, receiver):
     receiver.answer = answering(503)
     data, log = tmp_path / "data", tmp_path / "log"
@@ -314,6 +327,7 @@ def test_an_administrator_adds_tests_and_resends_in_the_browser(
     assert api.get("/api/v1/webhooks").json()["items"] == []
 
 
+@pytest.mark.both_databases
 def test_an_administrators_token_keeps_an_endpoint_for_a_weaker_one(site, api, receiver):
     def id_of(client):
         with site.service.database.read() as session:
