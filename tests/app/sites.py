@@ -228,8 +228,15 @@ def eventually(condition):
         time.sleep(0.02)
 
 
-def start(data_dir, *arguments, settings=None, **streams):
-    """`ndkata ARGUMENTS` as a process."""
+def new_token(data_dir):
+    """For a server that has yet to start."""
+    settings = Settings(data_dir=data_dir, database_url=database_url(data_dir))
+    with open_database(settings) as database, database.write() as session:
+        return tokens.create(session, "test")
+
+
+def start(data_dir, *arguments, settings=None, every_exercise=False, **streams):
+    """`ndkata ARGUMENTS` as a process. `serve` offers only softmax, unless `every_exercise`."""
     ours = {
         "NDKATA_DATA_DIR": str(data_dir),
         "NDKATA_ALLOWED_INTERNAL": LOOPBACK,
@@ -239,7 +246,8 @@ def start(data_dir, *arguments, settings=None, **streams):
         ours["NDKATA_DATABASE_URL"] = url
     environment = {**os.environ, **ours, **(settings or {})}
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
-    command = [sys.executable, "-m", "app", *arguments]
+    module = "tests.app.softmax_only" if arguments[0] == "serve" and not every_exercise else "app"
+    command = [sys.executable, "-m", module, *arguments]
     return subprocess.Popen(command, cwd=ROOT, env=environment, text=True, **streams)
 
 
@@ -250,9 +258,12 @@ def run(data_dir, *arguments, settings=None):
 
 
 @contextmanager
-def serving_process(data_dir, log):
+def serving_process(data_dir, log, **options):
     """`ndkata serve`, once it listens, with its address as `url`."""
-    with log.open("a") as errors, start(data_dir, "serve", "--port", "0", stderr=errors) as process:
+    with (
+        log.open("a") as errors,
+        start(data_dir, "serve", "--port", "0", stderr=errors, **options) as process,
+    ):
         try:
             process.url = printed_address(process)
             assert process.url, log.read_text()

@@ -1,15 +1,16 @@
+import pytest
 from sqlalchemy import select
 
 from app.catalogue.studies import StoredStudies
 from app.core.database import open_database
 from app.core.settings import Settings
 from app.models.studies import Study
-from tests.app.sites import Client, database_url, run, serving_process
+from tests.app.sites import Client, database_url, new_token, serving_process
 
 
 def test_a_server_leaves_its_study_for_the_next_start(tmp_path, grader):
     data = tmp_path / "data"
-    token = run(data, "token", "create", "lms").stdout.strip()
+    token = new_token(data)
     with serving_process(data, tmp_path / "log") as server, Client(server.url, token) as api:
         assert api.submit().json()["report"]["passed"]
     with open_database(Settings(data_dir=data, database_url=database_url(data))) as database:
@@ -18,6 +19,7 @@ def test_a_server_leaves_its_study_for_the_next_start(tmp_path, grader):
         assert any(b"small_scores" in StoredStudies(database).get(each.key) for each in studies)
 
 
+@pytest.mark.both_databases
 def test_only_the_newest_are_kept_and_a_repeat_is_no_fault(tmp_path, monkeypatch):
     monkeypatch.setattr("app.catalogue.studies.MOST_KEPT", 2)
     with open_database(

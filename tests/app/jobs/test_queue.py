@@ -18,7 +18,7 @@ from tests.app.sites import (
     SOFTMAX,
     Client,
     eventually,
-    run,
+    new_token,
     serving,
     serving_process,
 )
@@ -29,7 +29,7 @@ pytestmark = pytest.mark.both_databases
 @pytest.mark.usefixtures("grader")
 def test_acknowledged_submissions_outlive_a_killed_server(tmp_path):
     data, log = tmp_path / "data", tmp_path / "log"
-    token = run(data, "token", "create", "lms").stdout.strip()
+    token = new_token(data)
     slow = f"import time\nwhile time.process_time() < 0.3: pass\n{RIGHT}"
     with serving_process(data, log) as server, Client(server.url, token) as api:
         acknowledged = [api.submit(slow, f"learner-{n}", wait=0).json() for n in range(4)]

@@ -22,7 +22,7 @@ MISTAKE = SOFTMAX.mistakes["global-max"].title
 @pytest.mark.usefixtures("grader")
 def test_a_first_run_goes_from_the_setup_link_to_a_pass(new_page, tmp_path):
     page = new_page()
-    with serving_process(tmp_path / "data", tmp_path / "log") as server:
+    with serving_process(tmp_path / "data", tmp_path / "log", every_exercise=True) as server:
         page.goto(printed_address(server))
         page.get_by_label("Username").fill("ada")
         page.get_by_label("Password").fill(PASSWORD)

@@ -25,7 +25,7 @@ from app.webhooks import delivery
 from tests.app.browsing import PHONE, assert_accessible, button
 from tests.app.classes import Class
 from tests.app.receivers import answering, receiving
-from tests.app.sites import GLOBAL_MAX, Client, eventually, run, serving, serving_process
+from tests.app.sites import GLOBAL_MAX, Client, eventually, new_token, serving, serving_process
 
 
 @pytest.fixture(scope="module")
@@ -278,7 +278,7 @@ def test_a_bad_or_internal_address_is_not_stored(api, url):
 def test_every_event_arrives_though_the_receiver_is_down_and_ndkata_is_killed(tmp_path, receiver):
     receiver.answer = answering(503)
     data, log = tmp_path / "data", tmp_path / "log"
-    token = run(data, "token", "create", "lms").stdout.strip()
+    token = new_token(data)
     with serving_process(data, log) as server, Client(server.url, token) as api:
         hook = Hook(api, receiver)
         ids = {api.submit(learner=name).json()["id"] for name in "abc"}
