@@ -18,7 +18,8 @@ SERVER_GONE = "ERR_CONNECTION_REFUSED"  # A page may outlive a test's own server
 @pytest.fixture(scope="session")
 def chromium():
     """With Playwright's event loop, which must not seem to run while a test starts another."""
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell draws no window around each page, so it takes much less CPU time.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
     need(path, "Chromium is not on PATH")
     with sync_playwright() as playwright:
