@@ -32,7 +32,7 @@ class StepCount:
     """Of one call. Once a line has run `most` times the counting ends, or with `stop` the call."""
 
     def __init__(self, most: int, stop: bool) -> None:
-        self.is_whole = True
+        self._is_whole = True
         self._most = most
         self._stop = stop
         self._runs: dict[tuple[str, int], int] = {}
@@ -47,16 +47,18 @@ class StepCount:
             return cross(call())
         finally:
             # Python drops a tracer that raises, as this one does at the recursion limit.
-            self.is_whole = gettrace() is tracer
+            self._is_whole = gettrace() is tracer
             settrace(None)
 
-    def repeated(self) -> dict[str, tuple[int, int | None]]:
-        """For each place that ran more than once: how often, and under which learner's line."""
-        return {
+    def news(self) -> dict[str, object]:
+        """The fields of a reply. Most calls repeat no line, and then there are none."""
+        repeated = {
             f"{place[0][-40:]}:{place[1]}": (runs, self._lines[place])
             for place, runs in self._runs.items()
             if runs > 1
         }
+        fields = {"runs": repeated, "uncounted": not self._is_whole}
+        return {name: value for name, value in fields.items() if value}
 
     def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
         file = frame.f_code.co_filename

@@ -9,6 +9,7 @@ from sandbox.inside.wire import decode
 
 MAX_OUTPUT_BYTES = 64 * 1024
 MOST_LEFT_OUT = 200
+_MOST_PLACES = 2000
 LIMITS = ("timeout", "waiting", "memory")
 
 Frames = tuple[tuple[int, str], ...]
@@ -122,7 +123,7 @@ def parse_reply(message: bytes) -> Reply:
         error=_raised(error) if (error := given("error", tuple)) else None,
         output=output,
         has_printed=fields.get("printed") is True,
-        is_counted=fields.get("counted") is True,
+        is_counted="uncounted" not in fields,
         line=_line(given("line", int)),
     )
     match given("forbidden", tuple):
@@ -131,7 +132,7 @@ def parse_reply(message: bytes) -> Reply:
     match given("changed", tuple):
         case (int(number), tuple(arguments)):
             reply.changed = Change(number, arguments)
-    for place, runs in islice((given("runs", dict) or {}).items(), 2000):
+    for place, runs in islice((given("runs", dict) or {}).items(), _MOST_PLACES):
         match place, runs:
             case str(), (int(times), line) if 0 < times < 2**40:
                 reply.runs[place] = Runs(times, _line(line))

@@ -208,7 +208,7 @@ class _Process:
             return steps.during(call, cross) if steps else cross(call())
         finally:
             if steps:
-                self.reply.update(runs=steps.repeated(), counted=steps.is_whole)
+                self.reply |= steps.news()
             for each in watched:
                 if each.state(each.arguments) != each.before:
                     self.reply["changed"] = each.number, each.arguments
