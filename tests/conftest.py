@@ -55,6 +55,14 @@ def pytest_configure():
     os.environ["NDKATA_SANDBOX"] = "docker" if use_docker else "kernel"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """`ndkata grade` would otherwise keep the tests' studies in the developer's home."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 def pytest_xdist_auto_num_workers():
     return min(usable_cores() + 1, 8)  # One more, since many tests wait.
 

@@ -69,7 +69,10 @@ def test_checks_that_wait_for_ever_are_a_fault_and_the_next_job_runs(sandbox):
 def test_a_slot_that_has_frozen_is_a_fault_and_the_next_job_runs(monkeypatch):
     monkeypatch.setattr("sandbox.pool.WORST_SLOWDOWN", 0.2)
     with one_kernel_slot() as (sandbox, parent):
-        os.kill(eventually(lambda: children(parent)[1:])[0], signal.SIGSTOP)
+        (checks,) = eventually(lambda: children(parent)[1:])
+        # Only once it waits for a job has it asked to die with its parent.
+        eventually(lambda: "(sleeping)" in Path(f"/proc/{checks}/status").read_text())
+        os.kill(checks, signal.SIGSTOP)
         with pytest.raises(SandboxFault, match="ran out of time"):
             attempt(sandbox, ECHO, 1)
         monkeypatch.undo()

@@ -127,7 +127,7 @@ def refusal_due(route, role):
 
 
 @pytest.fixture(scope="module")
-def site(grader, tmp_path_factory):
+def site(grader, tmp_path_factory, database_kind):
     """Its own, since the administrator presses every button."""
     with serving(tmp_path_factory.mktemp("data"), grader) as site:
         yield site
@@ -210,6 +210,7 @@ def test_a_route_with_no_rule_is_noticed():
     assert routes_of(router) == [Route("GET", "/forgotten", None)]
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("route", ROUTES, ids=str)
 def test_each_role_gets_what_the_routes_rule_says(site, cast, route):
     due = {role: refusal_due(route, role) for role in (*ROLES, "token")}
