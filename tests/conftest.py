@@ -17,6 +17,7 @@ from tests.clock import clock  # noqa: F401
 from tests.process_state import process_left_as_found  # noqa: F401
 from tests.support import need
 
+gc.set_threshold(10_000)  # As the `ndkata` command does.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

@@ -1,5 +1,6 @@
 """The `ndkata` command. Each subcommand is the function of the same name in its own module."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -37,6 +38,8 @@ class Commands(click.Group):
         # Imported on demand, so that `ndkata grade` does not wait for the web stack.
         if cmd_name not in COMMANDS:
             return None
+        # At the default of 700, a tenth of a command's start goes on collections that free nothing.
+        gc.set_threshold(10_000)
         command: click.Command = getattr(import_module(f"app.cli.{cmd_name}"), cmd_name)
         return command
 

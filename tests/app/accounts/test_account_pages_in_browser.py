@@ -17,6 +17,7 @@ def site(tmp_path, grader):
     [{"locale": "en-GB"}, {"locale": "tr-TR", "color_scheme": "dark", "viewport": PHONE}],
     ids=["english-light-wide", "turkish-dark-phone"],
 )
+@pytest.mark.long
 def test_every_account_page_is_accessible(site, new_page, options):
     def check(page, *addresses):
         for address in addresses:

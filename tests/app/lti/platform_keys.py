@@ -15,11 +15,12 @@ from tests.app.lti.platform_http import Refused, require
 @cache
 def _material(number):
     """Making a key is slow, so platforms share them under different ids."""
-    return RSAKey.generate_key(2048).as_pem(private=True)
+    return RSAKey.generate_key(2048).raw_value
 
 
 def new_key(number, kid=None):
-    return RSAKey.import_key(_material(number), {"kid": kid or secrets.token_hex(8)})
+    # Not by `import_key`, which would check the primes each time.
+    return RSAKey(_material(number), _material(number), {"kid": kid or secrets.token_hex(8)})
 
 
 def signed(claims, key):

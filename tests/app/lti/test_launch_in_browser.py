@@ -100,6 +100,7 @@ def test_with_neither_storage_nor_cookies_the_launch_goes_on_in_a_new_tab(canvas
 
 
 @pytest.mark.parametrize("kind", ["moodle", "canvas"])
+@pytest.mark.long
 def test_from_one_pasted_address_to_an_instructors_gradebook(admin, page, kind):
     invitation = text_of(admin.post("/admin/lms/invitations"), "invitation")
     with running(kind) as lms:

@@ -210,7 +210,13 @@ def test_a_route_with_no_rule_is_noticed():
     assert routes_of(router) == [Route("GET", "/forgotten", None)]
 
 
-@pytest.mark.both_databases
+@pytest.mark.postgresql_only
+@pytest.mark.parametrize("route", [route for route in ROUTES if not route.is_api], ids=str)
+def test_each_page_works_on_postgresql(site, cast, route):
+    """Who gets in does not depend on the database, and the API is fuzzed on both."""
+    assert ask(site, route, cast.ours, cast.headers["administrator"])[0] < 500
+
+
 @pytest.mark.parametrize("route", ROUTES, ids=str)
 def test_each_role_gets_what_the_routes_rule_says(site, cast, route):
     due = {role: refusal_due(route, role) for role in (*ROLES, "token")}

@@ -117,6 +117,7 @@ def test_the_keyboard_alone_reaches_a_hint_a_run_a_pass_and_the_history(new_page
     expect(page.locator(".attempt")).to_have_count(1)
 
 
+@pytest.mark.long
 def test_a_learner_takes_the_adaboost_track_and_steps_through_their_rounds(
     new_page, grader, tmp_path
 ):
