@@ -1,7 +1,9 @@
 """The `ndkata` command. Each subcommand is the function of the same name in its own module."""
 
 import gc
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -54,3 +56,5 @@ class Commands(click.Group):
 @click.version_option(package_name="ndkata")
 def main() -> None:
     """Grades NumPy exercises and names the learner's mistake."""
+    if isinstance(sys.stdout, TextIOWrapper):  # A terminal may have no ✓ or no Turkish letters.
+        sys.stdout.reconfigure(errors="replace")

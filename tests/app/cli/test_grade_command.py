@@ -107,3 +107,10 @@ def test_a_file_that_passes_is_still_told_what_was_left_out(ndkata, tmp_path):
     result = ndkata("grade", "softmax", "messy.py")
     assert result.returncode == 0
     assert "because pandas is not available" in result.stdout and "(line 1)" in result.stdout
+
+
+def test_a_terminal_with_only_ascii_still_gets_its_report(ndkata, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    result = ndkata("grade", "softmax", "right.py", "--lang", "tr")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "%100" in result.stdout
