@@ -11,7 +11,7 @@ from grader.inside.local import Local
 from grader.inside.probes import LARGE_N, PLACE, SMALL_N, Probe
 from grader.inside.replays import Growth, replay
 from grader.inside.suite import Suite
-from sandbox.inside.reply import Watch
+from sandbox.inside.reply import UNWATCHED
 
 
 def blind_probes(suite: Suite) -> Iterator[str]:
@@ -32,7 +32,7 @@ def blind_probes(suite: Suite) -> Iterator[str]:
         lines: set[int] = set()
         if times := growth.times_for(case):
             with _lines_run(reference.file, lines):
-                error = replay(solution, case.steps, Watch(), growth.grown(times))[-1].error
+                error = replay(solution, case.steps, UNWATCHED, growth.grown(times))[-1].error
         if times and not error:
             covered |= lines
         else:
@@ -45,7 +45,7 @@ def _uncovered(solution: Local, stuck: Sequence[Case], covered: set[int]) -> Ite
     for case in stuck:
         lines: set[int] = set()
         with _lines_run(solution.file, lines):
-            replay(solution, case.steps, Watch())
+            replay(solution, case.steps, UNWATCHED)
         if missed := lines - covered:
             yield (
                 f"{PLACE}: check {case.key[0]} reaches line {min(missed)} of solution.py, but no "

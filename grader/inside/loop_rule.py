@@ -22,7 +22,7 @@ from grader.inside.session import Session
 from sandbox.inside.loops import TooManySteps
 from sandbox.inside.objects import has_handle
 from sandbox.inside.remote import Remote
-from sandbox.inside.reply import Ended, Reply, Runs, Watch
+from sandbox.inside.reply import UNWATCHED, Ended, Reply, Runs, Watch
 
 # Lets through a branch taken only on large inputs, and a loop that halves its input.
 SPARE_RUNS = 10
@@ -171,7 +171,7 @@ class LoopRule:
         if bare.large[-1].error or not agree(bare.small, checked.small, by_value=False):
             return False
         # An answer that is random differs from itself.
-        return agree(bare.small, checked.small) or not agree(few(Watch()), checked.small)
+        return agree(bare.small, checked.small) or not agree(few(UNWATCHED), checked.small)
 
 
 def _added_up(replies: Iterable[Reply]) -> dict[str, Runs]:

@@ -74,6 +74,12 @@ def comparable(actual: np.ndarray, expected: np.ndarray) -> bool:
     return True
 
 
+def is_real(value: Any) -> bool:
+    """A real number, or an array of them. Truth values are not."""
+    is_number = isinstance(value, np.ndarray | np.number | int | float)
+    return is_number and np.asarray(value).dtype.kind in "iuf"
+
+
 def _as_float(number: Any) -> Any:
     if not isinstance(number, int | Fraction | Decimal) or np.asarray(number).dtype.kind != "O":
         return number

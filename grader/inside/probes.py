@@ -10,6 +10,7 @@ from grader.inside.cases import Case, Failed, Solution, Unsound, describe_raised
 from grader.inside.comparing import difference
 from grader.inside.difference import Tolerance
 from grader.inside.empty_answers import has_nan
+from grader.inside.numeric import is_real
 from grader.inside.session import Judge, Session
 from grader.inside.suite import blame
 from sandbox.inside.objects import has_handle, mapped
@@ -83,5 +84,4 @@ def _is_also_right(actual: Any, expected: Any, call: Case, judges: Iterable[Judg
 
 
 def _spoilt(value: Any) -> Any:
-    is_number = isinstance(value, np.ndarray | np.number | int | float)
-    return value * 0.0 + 1e6 if is_number and np.asarray(value).dtype.kind in "iuf" else None
+    return value * 0.0 + 1e6 if is_real(value) else None

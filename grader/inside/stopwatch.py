@@ -12,7 +12,7 @@ from grader.inside.loop_rule import LoopRule
 from grader.inside.probes import Probe
 from grader.inside.replays import replay
 from sandbox.inside.remote import Remote
-from sandbox.inside.reply import Watch
+from sandbox.inside.reply import UNWATCHED, Watch
 
 # Vectorised answers that are linear in the rows take up to about five times.
 MOST_TIMES_THE_REFERENCE = 8
@@ -50,6 +50,6 @@ def _seconds(reference: Solution, calls: Sequence[Case]) -> float:
     seconds = []
     for _ in range(2):
         start = time.thread_time()  # Under a CPU limit, the process's clock moves only in ticks.
-        replay(reference, calls, Watch())
+        replay(reference, calls, UNWATCHED)
         seconds.append(time.thread_time() - start)
     return min(seconds)

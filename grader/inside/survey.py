@@ -18,6 +18,7 @@ from grader.inside.display import Json, to_json
 from grader.inside.empty_answers import empty_answers
 from grader.inside.local import Local, cpu_limit
 from grader.inside.mutants import mutants
+from grader.inside.numeric import is_real
 from grader.inside.prepare import cases_of, compiled
 from grader.inside.slips import mistakes_named, unrun_checks
 from grader.inside.suite import Suite, blame
@@ -142,8 +143,7 @@ class _Junk(Local):
     def _spoilt(self, value: Any) -> Any:
         if type(value) in (list, tuple):
             return type(value)(map(self._spoilt, value))
-        is_number = isinstance(value, np.ndarray | np.number | int | float)
-        return self._spoil(value) if is_number and np.asarray(value).dtype.kind in "iuf" else value
+        return self._spoil(value) if is_real(value) else value
 
 
 def _crashes_on_junk(suite: Suite) -> Iterator[str]:

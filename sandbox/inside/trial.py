@@ -4,14 +4,14 @@ from typing import Any
 
 from sandbox.inside.objects import MODULE
 from sandbox.inside.remote import Remote
-from sandbox.inside.reply import Ended, Watch
+from sandbox.inside.reply import UNWATCHED, Ended
 
 
 def as_solution(job: dict[str, Any], remote: Remote) -> dict[str, Any]:
     try:
         reply = remote.load(job["source"], ["stdlib", "numpy"], job["cpu"], 512)
         if not reply.error:
-            reply = remote.call(MODULE, "attempt", job["args"], {}, Watch())
+            reply = remote.call(MODULE, "attempt", job["args"], {}, UNWATCHED)
     except Ended as ended:
         return {"ended": ended.cause}
     if reply.error:
