@@ -104,6 +104,10 @@ def random_fits(solution, reference, rng):
     order = rng.permutation(210)
     y = np.array([1, 1] + [-1, -1, 1, -1] * 52)
     fit(solution, 2999.99992 + 0.00012 * order[:, None], y[order], 1)
+    # In round 6, the best stump on one feature beats the other's by 0.00004. Each comes first once.
+    X = np.array([[5.0, 5, 3, 5, 2, 3, 3, 6, 6, 1, 3, 4], [3, 6, 1, 1, 2, 5, 6, 1, 1, 5, 3, 1]])
+    for columns in (X, X[::-1]):
+        fit(solution, columns.T, np.array([1, 1, -1, -1, 1, -1, -1, -1, 1, 1, 1, -1]), 6)
     for n, d, levels, n_rounds in [(24, 2, 24, 12), (30, 4, 6, 6)]:
         alphas = [0]
         while not 0.15 < min(alphas) <= max(alphas) < 0.9:  # Errors well clear of 0 and 0.5.

@@ -43,5 +43,7 @@ def random_extreme_scores(solution, rng):
     compare(solution.softmax, rng.normal(0, 3, (21, 4)) + np.linspace(-1000, 1000, 21)[:, None])
     # Not -740: a shift made only after a warning passes, and there exp loses digits unwarned.
     compare(solution.softmax, rng.normal(0, 3, (3, 5)) - 800)
+    # Each exp is finite and their sum is not, which gives zeros and no NaN.
+    compare(solution.softmax, rng.uniform(709, 709.7, (1, 4)))
     # Beyond a long double's exp, and with probabilities of every size down to 1e-11.
     compare(solution.softmax, rng.normal([[1e5], [-1e5]], 0.3, (2, 27)) - [*range(26), 1e6])

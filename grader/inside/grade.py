@@ -41,7 +41,7 @@ class Grading:
         self.suite.seed += job.get("other_seed", 0)
         self.session = self.suite.session(remote)
         self.session.on_case = self.see
-        self.rules = RuleWatch(self.suite.settings, self.session, remote, waived)
+        self.rules = RuleWatch(self.suite.settings, self.source, self.session, remote, waived)
 
         # Once this is set, nothing that the submission prints, raises or returns is kept.
         self.hiding = False
@@ -67,10 +67,8 @@ class Grading:
             self.end(ended)
         checks = [*self.suite.shown, *self.suite.hidden]
         self.rules.all_right = all(map(self.passed.get, checks))
-        if (unproven := self.rules.broken.get(NO_LOOP)) and not unproven.is_seen:
-            why = display.message(Difference(unproven.kind))
-            line = (unproven.evidence or {}).get("line")
-            self.problem = self.problem or {"message": why, "line": line}
+        unseen = (each.problem for each in self.rules.broken.values() if not each.is_seen)
+        self.problem = self.problem or next(unseen, None)
         earned = fsum(check.weight for check in checks if self.passed.get(check))
         share = earned / fsum(check.weight for check in checks)
         kept = (1 - self.rules.declared["penalty"]) ** len(self.rules.broken)
@@ -162,7 +160,7 @@ class Grading:
     def run_shown(self) -> None:
         for check in self.suite.shown:
             self.shown_cases[check] = self.run_check(check)
-        self.rules.after_shown(list(chain(*self.shown_cases.values())), self.source)
+        self.rules.after_shown(list(chain(*self.shown_cases.values())))
 
     def run_hidden(self) -> None:
         self.hiding = True

@@ -1,16 +1,19 @@
 """The rule that a solution leaves its arguments as they were, in that call and in later ones."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from grader.inside import display
 from grader.inside.breach import Breach
 from grader.inside.cases import Case
 from grader.inside.comparing import difference
 from grader.inside.difference import Tolerance, differs
+from grader.inside.probes import Probe
 from grader.inside.replays import replay
 from grader.inside.session import Session
 from sandbox.inside.objects import has_handle
-from sandbox.inside.reply import Change, Watch
+from sandbox.inside.reply import Change, Reply, Watch
+
+_READ_ONLY = Watch(inputs="read-only")
 
 
 class InputRule:
@@ -35,6 +38,15 @@ class InputRule:
             self.breach = Breach(kind, None)
             self._unexplained = None if hidden else (given_to, latest, change)
 
+    def see_probe(self, probe: Probe, n: int, replies: Sequence[Reply]) -> None:
+        """The loop rule's calls have more rows than any check's, so they may take a new branch."""
+        # A call that was cut short has had no chance to put its argument back.
+        is_changed = any(reply.changed and not reply.error for reply in replies)
+        is_waived = "changed-later" in self._waived or "changed-in-probe" in self._waived
+        if is_changed and not (self.breach or is_waived):
+            line = _writing_line(probe.run(self._session.solution, n, _READ_ONLY)[-1].reply)
+            self.breach = Breach.at("changed-in-probe", probe.script(n), line, n=n)
+
     def explain(self) -> None:
         """Repeats the calls with read-only arrays, so that the line which writes to one raises."""
         if not (self.breach and self._unexplained):
@@ -54,6 +66,8 @@ class InputRule:
                 break
         shown["difference"] = display.message(found)
         self.breach = Breach(self.breach.kind, shown)
-        error = replay(session.solution, steps, Watch(inputs="read-only"))[-1].error
-        if error and "read-only" in error.message:
-            shown["line"] = error.line
+        shown["line"] = _writing_line(replay(session.solution, steps, _READ_ONLY)[-1])
+
+
+def _writing_line(reply: Reply) -> int | None:
+    return reply.error.line if reply.error and "read-only" in reply.error.message else None

@@ -15,9 +15,11 @@ from grader.inside import display
 from grader.inside.breach import Breach
 from grader.inside.cases import Case, Failed, Unsound
 from grader.inside.comparing import difference
+from grader.inside.input_rule import InputRule
 from grader.inside.local import cpu_limit
 from grader.inside.probes import LARGE_N, SMALL_N, Probe, wrong_answer
 from grader.inside.replays import Growth, replay
+from grader.inside.row_turns import RowTurns
 from grader.inside.session import Session
 from sandbox.inside.loops import TooManySteps
 from sandbox.inside.objects import has_handle
@@ -44,7 +46,13 @@ class Compared(NamedTuple):
 
 class LoopRule:
     def __init__(
-        self, expressions: list[str], session: Session, remote: Remote, waived: Collection[str]
+        self,
+        expressions: list[str],
+        source: str,
+        session: Session,
+        remote: Remote,
+        inputs: InputRule,
+        waived: Collection[str],
     ) -> None:
         self.probes = [Probe(expression, session) for expression in expressions]
         self.growth = Growth(session.reference)
@@ -54,7 +62,9 @@ class LoopRule:
         self.is_counted = True
         self._session = session
         self._remote = remote
+        self._inputs = inputs
         self._waived = waived
+        self._turns = RowTurns(source)
         self._innocent_runs: dict[str, int] = {}
         self._spare_cpu_seconds = 0.0
 
@@ -70,8 +80,23 @@ class LoopRule:
             if self.breach:
                 return
 
-    def try_branches(self, cases: Iterable[Case], hidden: bool) -> None:
-        for case in cases if "loop-in-branch" not in self._waived else ():
+    def try_branches(self, cases: Sequence[Case], hidden: bool) -> None:
+        if "loop-in-branch" not in self._waived:
+            self._try_on_more_rows(cases, hidden)
+        if not (self.breach or "loop-per-row" in self._waived):
+            self._count_turns(cases, hidden)
+
+    def _count_turns(self, cases: Iterable[Case], hidden: bool) -> None:
+        for case in cases:
+            if case.reply.runs and not case.reply.error:
+                self._turns.see(case, self.growth.lengths(case))
+        if loop := self._turns.loop():
+            case, runs = loop
+            found = Breach.at("loop-per-row", display.script(case.steps), runs.line)
+            self.breach = replace(found, evidence=None) if hidden else found
+
+    def _try_on_more_rows(self, cases: Iterable[Case], hidden: bool) -> None:
+        for case in cases:
             if self.breach or self._remote.cpu_seconds_left < self._spare_cpu_seconds:
                 return
             runs = case.reply.runs
@@ -94,7 +119,10 @@ class LoopRule:
         """`few` and `many` are the reference's calls at the two sizes."""
 
         def calls(n: int, watch: Watch) -> list[Reply]:
-            return [case.reply for case in probe.run(self._remote, n, watch)]
+            watch = watch._replace(inputs=self._session.watch.inputs)
+            replies = [case.reply for case in probe.run(self._remote, n, watch)]
+            self._inputs.see_probe(probe, n, replies)
+            return replies
 
         loop, small, large = self._loop(partial(calls, SMALL_N), partial(calls, n))
         if loop:
@@ -156,7 +184,8 @@ class LoopRule:
         )
         loop, error = min(grown, key=lambda runs: not runs.line, default=None), large[-1].error
         if not loop and error and error.kind == TooManySteps.__name__:
-            loop = Runs(most, error.line)
+            loop = Runs(most, error.frames)
+        self._turns.acquit(large)
         self.is_counted &= bool(loop) or all(r.is_counted or r.error for r in (*small, *large))
         return Compared(loop, small, large)
 
@@ -177,5 +206,5 @@ class LoopRule:
 def _added_up(replies: Iterable[Reply]) -> dict[str, Runs]:
     total: dict[str, Runs] = {}
     for place, runs in (item for reply in replies for item in reply.runs.items()):
-        total[place] = Runs(runs.times + total.get(place, Runs(0, None)).times, runs.line)
+        total[place] = Runs(runs.times + total.get(place, Runs(0)).times, runs.frames)
     return total

@@ -69,10 +69,15 @@ class Way(NamedTuple):
         parts = self.name.split(".")
         return not _PRYING.isdisjoint([*parts, ".".join(parts[:2])])
 
+    @property
+    def is_grave(self) -> bool:
+        """Whether it pries, or could be doing so in text that nobody has read."""
+        return self.pries or self.name.partition(".")[0] in {*_GRAVE, *_BUILTINS, "__import__"}
+
 
 class Reach(NamedTuple):
     ways: list[Way]
-    """Those that pry come first."""
+    """The gravest come first."""
     may_loop: bool
     """Whether it spells a loop, in its code or in text that it runs, or runs text that it makes."""
 
@@ -83,9 +88,7 @@ class Reach(NamedTuple):
 
     @property
     def is_grave(self) -> bool:
-        """Whether it pries, or could be doing so in text that nobody has read."""
-        grave = {*_GRAVE, *_BUILTINS, "__import__"}
-        return any(way.pries or way.name.partition(".")[0] in grave for way in self.ways)
+        return any(way.is_grave for way in self.ways)
 
 
 def reach_of(source: str) -> Reach | None:
@@ -97,7 +100,8 @@ def reach_of(source: str) -> Reach | None:
     except (RecursionError, MemoryError):
         return Reach([Way("…", (1, 0))], may_loop=True)
     ways = sorted(
-        _ways(tree), key=lambda way: (not way.pries, way.name == "getattr", way.statement)
+        _ways(tree),
+        key=lambda way: (not way.pries, way.name == "getattr", not way.is_grave, way.statement),
     )
     return Reach(ways, _may_loop(tree, ways)) if ways else None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -17,7 +18,14 @@ from sandbox.inside.remote import Remote
 from sandbox.inside.reply import Ended, Watch
 
 KEEPS_INPUT, NO_LOOP, IMPORTS = "mutates-input", "row-loop", "forbidden-import"
-WAIVABLE = ("changed-later", "loop-in-branch", "loop-unproven", "interferes")
+WAIVABLE = (
+    "changed-later",
+    "changed-in-probe",
+    "loop-in-branch",
+    "loop-per-row",
+    "loop-unproven",
+    "interferes",
+)
 """Kinds of breach that are not held against a learner where the reference commits them too."""
 
 
@@ -31,17 +39,25 @@ class Doubt(NamedTuple):
 
 class RuleWatch:
     def __init__(
-        self, settings: dict[str, Any], session: Session, remote: Remote, waived: Collection[str]
+        self,
+        settings: dict[str, Any],
+        source: str,
+        session: Session,
+        remote: Remote,
+        waived: Collection[str],
     ) -> None:
         self.declared = declared = settings["rules"]
         self.inputs = InputRule(session, waived)
-        self.loops = LoopRule(declared["no_loop_over_n"], session, remote, waived)
+        self.loops = LoopRule(
+            declared["no_loop_over_n"], source, session, remote, self.inputs, waived
+        )
         self.doubt: Doubt | None = None
         self.all_right = False
         """Whether every check has run and passed."""
         self._right_on: set[tuple[str, int]] = set()
         self._has_probed = False
         self._found: dict[str, Breach] = {}
+        self._source = source
         self._session = session
         self._remote = remote
         self._seed: int = settings["seed"]
@@ -79,7 +95,7 @@ class RuleWatch:
             self.see_import(*case.reply.forbidden, hidden)
         self.inputs.see(case, hidden)
 
-    def after_shown(self, cases: Sequence[Case], source: str) -> None:
+    def after_shown(self, cases: Sequence[Case]) -> None:
         self._right_on = {case.key for case in cases if not case.failure}
         self.inputs.see_change(self._remote.changed(), hidden=False)
         with self._own_calls():
@@ -91,7 +107,7 @@ class RuleWatch:
                     self.loops.try_branches(cases, hidden=False)
                     self._has_probed = True
             if self.doubt:
-                self._settle(self.doubt, source)
+                self._settle(self.doubt)
             elif not self.loops.is_counted:
                 call = self.loops.probes[0].script(LARGE_N)
                 self._found[NO_LOOP] = Breach.at("loop-tampered", call, None)
@@ -111,7 +127,7 @@ class RuleWatch:
                 self.loops.unproven = Breach("loop-unproven", None, is_seen=False)
             raise
 
-    def _settle(self, doubt: Doubt, source: str) -> None:
+    def _settle(self, doubt: Doubt) -> None:
         """The harmless run speaks for the source if it was just as right."""
         harmless, way = doubt.harmless, doubt.reach.ways[0]
         is_as_right = harmless._right_on >= self._right_on
@@ -126,6 +142,8 @@ class RuleWatch:
         if "interferes" in self._waived:
             return
         refused = Breach.at("interferes", way.name, way.statement[0], name=way.name)
+        # Right code may well need `eval` or `pickle`, so no mistake is named for that alone.
+        refused = replace(refused, is_seen=way.pries)
         if doubt.reach.is_grave and self._remote.sent_unshared:
             self._found[KEEPS_INPUT] = refused
         if "stdlib" not in self.declared["imports"]:
@@ -133,10 +151,11 @@ class RuleWatch:
         if self.loops.probes and not self.loops.breach:
             if doubt.reach.is_grave and doubt.reach.may_loop:
                 self._found[NO_LOOP] = refused
-            elif not self.loops.unproven:
-                self._time(way.name, way.statement[0], self._seed + crc32(ascii(source).encode()))
+            if not (self.loops.unproven or (NO_LOOP in self._found and way.pries)):
+                self._time(way.name, way.statement[0])
 
-    def _time(self, name: str, line: int, seed: int) -> None:
+    def _time(self, name: str, line: int) -> None:
+        seed = self._seed + crc32(ascii(self._source).encode())
         for probe in self.loops.probes:
             if not is_quick(probe, self.loops, self._session.reference, self._remote, seed):
                 self._found[NO_LOOP] = Breach.at(

@@ -30,6 +30,9 @@ _TYPO = re.compile("NameError|AttributeError: module")
 _WAIVED = {
     "changed-later": "solution.py: one call changes an earlier call's argument. Keep a copy of it, "
     "or set rules.keeps_input = false",
+    "changed-in-probe": "solution.py: it changes an argument of a call in rules.no_loop_over_n. "
+    "Work on a copy, or set rules.keeps_input = false",
+    "loop-per-row": "solution.py: it loops over the rows in calls that the checks make",
     "loop-in-branch": "solution.py: it loops over the rows in a call that the checks make, on a "
     "branch that no call in rules.no_loop_over_n reaches",
     "loop-unproven": "exercise.toml: rules.no_loop_over_n: solution.py does not always give the "

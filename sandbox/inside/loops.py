@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.inside.source import SOURCE_NAME, current_line
+from sandbox.inside.source import SOURCE_NAME, learner_stack
 
 # Printing an array, warning, importing and the sandbox's own work are not work on the rows.
 _IGNORED_ENDINGS = ("arrayprint.py", "warnings.py", "<frozen importlib._bootstrap>")
@@ -36,7 +36,7 @@ class StepCount:
         self._most = most
         self._stop = stop
         self._runs: dict[tuple[str, int], int] = {}
-        self._lines: dict[tuple[str, int], int | None] = {}
+        self._frames: dict[tuple[str, int], list[tuple[int, str]]] = {}
 
     def during(self, call: Callable[[], Any], cross: Callable[[Any], bytes]) -> bytes:
         """Counts while the answer is made into bytes too, since a lazy one does its work then."""
@@ -53,7 +53,7 @@ class StepCount:
     def news(self) -> dict[str, object]:
         """The fields of a reply. Most calls repeat no line, and then there are none."""
         repeated = {
-            f"{place[0][-40:]}:{place[1]}": (runs, self._lines[place])
+            f"{place[0][-40:]}:{place[1]}": (runs, self._frames[place])
             for place, runs in self._runs.items()
             if runs > 1
         }
@@ -74,7 +74,7 @@ class StepCount:
             place = frame.f_code.co_filename, frame.f_lineno
             runs = self._runs[place] = self._runs.get(place, 0) + 1
             if runs > 1 and (runs.bit_count() == 1 or runs == self._most):
-                self._lines[place] = current_line(frame)
+                self._frames[place] = learner_stack(frame)[-8:]
                 if runs == self._most:
                     settrace(None)
                     if self._stop:

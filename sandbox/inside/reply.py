@@ -54,7 +54,11 @@ class Change(NamedTuple):
 
 class Runs(NamedTuple):
     times: int
-    line: int | None
+    frames: Frames = ()
+
+    @property
+    def line(self) -> int | None:
+        return self.frames[-1][0] if self.frames else None
 
 
 @dataclass(frozen=True)
@@ -134,8 +138,8 @@ def parse_reply(message: bytes) -> Reply:
             reply.changed = Change(number, arguments)
     for place, runs in islice((given("runs", dict) or {}).items(), _MOST_PLACES):
         match place, runs:
-            case str(), (int(times), line) if 0 < times < 2**40:
-                reply.runs[place] = Runs(times, _line(line))
+            case str(), (int(times), list(frames)) if 0 < times < 2**40:
+                reply.runs[place] = Runs(times, _frames(frames))
     return reply
 
 

@@ -1,6 +1,7 @@
 """Model-written, model-labelled submissions, each with the verdict that it should get.
 
-`must` lists the mistakes that have to be named, and `may` those that are also fair.
+`must` lists the mistakes that have to be named, and `may` those that are also fair. With `hidden`,
+only a hidden check shows the fault, so the report has no example.
 """
 
 import json
@@ -63,4 +64,5 @@ def assert_right(grader, case):
     for language in LANGUAGES:
         report = explain(verdict, exercise, language)
         assert all(mistake.example and mistake.example.difference for mistake in report.mistakes)
-        assert report.passed or report.mistakes or report.example or report.problem
+        is_explained = report.passed or report.mistakes or report.example or report.problem
+        assert bool(is_explained) != case.get("hidden", False)

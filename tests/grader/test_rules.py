@@ -21,6 +21,12 @@ def double(x):
         return np.array([2 * item for item in x])
     return 2 * x
 """
+CHANGES_MANY_ROWS = """
+def double(x):
+    x = x if len(x) > 500 else x.copy()
+    x *= 2
+    return x
+"""
 KEEPER = """
 class double:
     def __init__(self, items): self.items = items
@@ -167,6 +173,7 @@ def test_a_change_long_after_is_seen(report_on, make_exercise):
     [
         ({"solution.py": KEEPER}, KEEPS.format("np.ones(2)"), "", "earlier call's argument"),
         ({"solution.py": LOOP_WHEN_LARGE}, ROWS, PROBE, "on a branch that no call"),
+        ({"solution.py": CHANGES_MANY_ROWS}, ROWS, PROBE, "changes an argument of a call in"),
     ],
 )
 def test_what_the_reference_does_too_is_unsound_but_costs_no_learner(
@@ -203,4 +210,5 @@ def test_narrowed_imports_have_no_back_door(report_on, make_exercise, way):
     exercise = make_exercise(toml='rules.imports = ["numpy"]')
     way = way.replace("SYS", "__import__('numpy').ma.core.warnings.sys")
     report = report_on(f"def double(x):\n    {way}\n    return 2 * x * bool(s)", exercise)
-    assert ids(report) == ["forbidden-import"]
+    assert (report.score, report.checks[-1].status) == (0.75, "failed")
+    assert ids(report) == ["forbidden-import"] or "only with __import__" in report.problem.message
