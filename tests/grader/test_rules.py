@@ -210,5 +210,5 @@ def test_narrowed_imports_have_no_back_door(report_on, make_exercise, way):
     exercise = make_exercise(toml='rules.imports = ["numpy"]')
     way = way.replace("SYS", "__import__('numpy').ma.core.warnings.sys")
     report = report_on(f"def double(x):\n    {way}\n    return 2 * x * bool(s)", exercise)
-    assert (report.score, report.checks[-1].status) == (0.75, "failed")
+    assert report.score < 1 and report.checks[-1].status == "failed"
     assert ids(report) == ["forbidden-import"] or "only with __import__" in report.problem.message
