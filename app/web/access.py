@@ -32,6 +32,9 @@ async def identified(request: Request) -> Actor:
     actor: Actor | None = request.state.actor  # Set for every route, by its router.
     if actor:
         return actor
+    if hasattr(request.state, "form"):  # The error page holds it, and a redirect would lose it.
+        message = N_("Nothing was saved yet. Sign in, and then come back to this page.")
+        raise Refusal(403, "form-signed-out", message)
     back = request.url.path + f"?{request.url.query}" * bool(request.url.query)
     location = f"/sign-in?{urlencode({'next': back if request.method == 'GET' else '/'})}"
     raise Refusal(303, "signed-out", N_("Sign in"), headers={"Location": location})

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 from app.jobs import Service
 from app.web import api, health, lti, pages, problems
 from app.web.frames import Frames
+from app.web.pages import consent, repeats
 from app.web.security import SecurityHeaders
 from grader.grading import MAX_SOURCE_BYTES
 
@@ -34,10 +35,13 @@ def create_application(service: Service) -> ASGIApp:
     application.include_router(lti.router)
     application.include_router(pages.router)
     application.mount("/static", StaticFiles(packages=[("app.web", "static")]))
+    application.add_middleware(repeats.KeepAnswers)
     # Inside Frames, which peeks into a form before its route has had the chance to raise the limit.
     application.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     application.add_middleware(Frames)
     application.add_middleware(GZipMiddleware, minimum_size=2048, compresslevel=5)
     problems.install(application)
+    application.add_exception_handler(consent.Question, consent.ask)
+    application.add_exception_handler(repeats.Repeat, repeats.answer_again)
     # Wrapped around the whole, these also see the answers of FastAPI's outermost layers.
     return SecurityHeaders(problems.BodyLimitProblem(application))

@@ -82,10 +82,13 @@ def is_cross_site(request: Request) -> bool:
 
 
 def redirect(target: str, status: int = 303) -> RedirectResponse:
-    """Goes to `target` if it is a path on this site, and otherwise to the home page."""
+    return RedirectResponse(local(target), status)
+
+
+def local(target: str) -> str:
+    """`target` if it is a path on this site, and otherwise the home page."""
     # Browsers read a backslash as a slash, and skip tabs and line breaks.
-    is_local = re.fullmatch(r"/(?!/)[!-\[\]-~]*", target)
-    return RedirectResponse(target if is_local else "/", status)
+    return target if re.fullmatch(r"/(?!/)[!-\[\]-~]*", target) else "/"
 
 
 def set_cookie(

@@ -1,8 +1,10 @@
 """The page being served: who reads it, and in which language, time zone and theme."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Annotated
+from itertools import product
+from typing import Annotated, get_args
 from zoneinfo import ZoneInfo
 
 from babel.dates import format_date, format_time
@@ -14,20 +16,33 @@ from app.accounts import sign_ins, sign_up
 from app.accounts.profile import known_theme, known_zone
 from app.core import search
 from app.core.access import actor_of
-from app.core.errors import N_, Refusal
+from app.core.consent import Notice
+from app.core.credentials import new_secret
+from app.core.errors import Refusal
 from app.lti.visits import Visit
 from app.models.people import Account, Person, Theme
 from app.web.dependencies import TheService
 from app.web.language import known, negotiate, translations
+from app.web.pages.held_form import ONCE, held_form, origin_of
 from app.web.pages.templating import environment
 from app.web.security import set_cookie
-from grader.text import Language
+from grader.text import LANGUAGES, Language
 
 SIGN_IN_COOKIE = "ndkata_sign_in"
 LANGUAGE_COOKIE = "ndkata_language"
 THEME_COOKIE = "ndkata_theme"
 ZONE_COOKIE = "ndkata_zone"  # Set by account-nav.js.
 YEAR_SECONDS = 365 * 24 * 3600
+# Users' text is escaped, so only a template can have written this.
+_POSTED_FORM = re.compile(rb'<form [^>]*\bmethod="post"[^>]*>')
+
+
+@dataclass
+class Sending:
+    """The form that a request carries out, as `repeats` keeps it."""
+
+    key: str = ""
+    looks: dict[str, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -39,6 +54,7 @@ class Page:
     is_error: bool = False
     spoken: Language | None = None
     """The language that an LMS asked for, where there is no person to have chosen one."""
+    shown_as: tuple[Language, Theme] | None = None
 
     @property
     def visit(self) -> Visit | None:
@@ -61,12 +77,20 @@ class Page:
 
     @property
     def language(self) -> Language:
+        if self.shown_as:
+            return self.shown_as[0]
         return self.picked_language or negotiate(self.request.headers.get("Accept-Language", ""))
 
     @property
     def theme(self) -> Theme:
+        if self.shown_as:
+            return self.shown_as[1]
         chosen = self.person.theme if self.person else None
         return chosen or known_theme(self.request.cookies.get(THEME_COOKIE)) or "auto"
+
+    @property
+    def look(self) -> str:
+        return f"{self.language} {self.theme}"
 
     @property
     def zone(self) -> ZoneInfo:
@@ -75,9 +99,20 @@ class Page:
 
     @property
     def address(self) -> str:
-        """The path and query, for coming back here."""
+        """For coming back here."""
+        return f"/answer?t={self._sending.key}" if self._sending else self.requested
+
+    @property
+    def requested(self) -> str:
+        """The request's path and query."""
         scope = self.request.scope
         return str(b"?".join(filter(None, (scope["raw_path"], scope["query_string"]))), "latin-1")
+
+    @property
+    def _sending(self) -> Sending | None:
+        """Set if this page answers a form, and is kept to be shown again."""
+        sending: Sending | None = self.request.scope.get("sending")
+        return sending if sending and sending.key and self.person else None
 
     @property
     def holds_code(self) -> bool:
@@ -104,6 +139,13 @@ class Page:
         """Translates a message that was marked with `N_`."""
         return translations(self.language).gettext(message)
 
+    def word(self, said: Refusal | Notice) -> str:
+        written = {name: self._written(value) for name, value in said.params.items()}
+        return self.say(said.message) % written
+
+    def _written(self, value: object) -> object:
+        return self.when(value) if isinstance(value, datetime) else value
+
     def tag_name(self, tag: str) -> str:
         return search.tag_name(tag, self.say)
 
@@ -111,24 +153,33 @@ class Page:
         self, template: str, refusal: Refusal | None = None, **context: object
     ) -> HTMLResponse:
         """`refusal` says why the request failed; it is shown, and sets the status."""
-        language = self.language
-        error, status = None, 200
-        headers: dict[str, str] = {"Content-Language": language}
-        if refusal:
-            error = self.say(refusal.message) % refusal.params
-            status = refusal.status
-            headers.update(refusal.headers or {})
-        html = environment(language).get_template(template).render(context, page=self, error=error)
-        # Input that is echoed, or a learner's output, may hold a lone surrogate.
-        response = HTMLResponse(html.encode(errors="replace"), status, headers)
+        html = self._html(template, refusal, context)
+        if sending := self._sending:
+            pages = (replace(self, shown_as=look) for look in product(LANGUAGES, get_args(Theme)))
+            sending.looks = {page.look: page._html(template, refusal, context) for page in pages}
+        if not self.request.scope["path"].startswith("/lti/"):  # Those post to the LMS.
+            html = with_form_ids(html)
+        headers = {"Content-Language": self.language, **((refusal and refusal.headers) or {})}
+        response = HTMLResponse(html, refusal.status if refusal else 200, headers)
         if self.person:  # For error pages, which may not know the person.
             self.remember(response, LANGUAGE_COOKIE, self.person.language)
             self.remember(response, THEME_COOKIE, self.person.theme)
         return response
 
+    def _html(self, template: str, refusal: Refusal | None, context: dict[str, object]) -> bytes:
+        error = self.word(refusal) if refusal else None
+        loaded = environment(self.language).get_template(template)
+        # Input that is echoed, or a learner's output, may hold a lone surrogate.
+        return loaded.render(context, page=self, error=error).encode(errors="replace")
+
     def remember(self, response: Response, cookie: str, value: str | None) -> None:
         if value and value != self.request.cookies.get(cookie):
             set_cookie(self.request, response, cookie, value, YEAR_SECONDS)
+
+
+def with_form_ids(html: bytes) -> bytes:
+    id = f'<input type="hidden" name="{ONCE}" value="{new_secret()}" autocomplete="off">'
+    return _POSTED_FORM.sub(lambda form: form[0] + id.encode(), html)
 
 
 def this_page(request: Request, service: TheService) -> Page:
@@ -147,10 +198,14 @@ ThisPage = Annotated[Page, Depends(this_page)]
 
 
 def error_page(request: Request, refusal: Refusal) -> HTMLResponse:
-    """Uses no database, since that may be what failed. It hands back any code that was sent."""
-    code = getattr(request.state, "code", None)
-    if refusal.code == "invalid-request":  # Its details are pydantic's, in English alone.
-        message = N_("Something in the form or the address is not valid. Go back and try again.")
-        refusal = Refusal(refusal.status, refusal.code, message)
+    """Uses no database, since that may be what failed. It hands back whatever was typed."""
     page = Page(request, getattr(request.state, "person", None), is_error=True)
-    return page.render("error.html", refusal, status=refusal.status, code=code)
+    return page.render(
+        "error.html",
+        refusal,
+        status=refusal.status,
+        signed_out=refusal.code == "form-signed-out",
+        code=getattr(request.state, "code", None),
+        held=held_form(request),
+        back=request.method == "POST" and origin_of(request),
+    )
