@@ -16,12 +16,13 @@ from app.models.courses import Member
 from app.models.people import Person
 from app.models.regrades import Outcome, Regrade, Result
 from app.models.submissions import Submission
+from app.regrades.steps import IS_ASSIGNED
 from app.submissions import reports
 from grader.report import Report
 from grader.text import Language
 from grader.verdict import Verdict
 
-NOTABLE = Result.differs | Result.outcome.in_(("failed", "skipped"))
+NOTABLE = IS_ASSIGNED & (Result.differs | Result.outcome.in_(("failed", "skipped")))
 
 
 class Progress(NamedTuple):
@@ -31,6 +32,8 @@ class Progress(NamedTuple):
     differing: int
     failed: int
     skipped: int
+    unassigned: int
+    """Their task has been deleted since. They are in none of the other counts."""
 
 
 class MarkChange(NamedTuple):
@@ -63,7 +66,8 @@ def progress(session: Session, regrade: Regrade) -> Progress:
         Result.outcome == "failed",
         Result.outcome == "skipped",
     )
-    query = select(func.count(), *(func.count().filter(each) for each in counted))
+    kinds = IS_ASSIGNED, *(IS_ASSIGNED & each for each in counted), ~IS_ASSIGNED
+    query = select(*(func.count().filter(each) for each in kinds)).join_from(Result, Submission)
     return Progress._make(session.execute(query.where(Result.regrade_id == regrade.id)).one())
 
 
@@ -98,8 +102,8 @@ def mark_changes(session: Session, regrade: Regrade) -> list[MarkChange]:
 
 
 def count_result_changes(session: Session, regrade: Regrade) -> int:
-    query = select(func.count()).where(Result.regrade_id == regrade.id, NOTABLE)
-    return session.execute(query).scalar_one()
+    query = select(func.count()).join_from(Result, Submission)
+    return session.execute(query.where(Result.regrade_id == regrade.id, NOTABLE)).scalar_one()
 
 
 def result_changes(

@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 BATCH = 20
 PAUSE_SECONDS = 0.5
 BUSY = ("previewing", "applying")
+IS_ASSIGNED = Submission.task_id.is_not(None)
+"""Deleting a task turns its submissions into practice, which a regrade leaves alone."""
 
 
 def under_way(session: Session) -> Iterable[int]:
@@ -51,7 +53,7 @@ def _locked(session: Session, regrade: Regrade, stage: Stage) -> Regrade | None:
 
 def _results(regrade: Regrade, outcome: Outcome) -> Select[Result, Submission]:
     query = select(Result, Submission).filter_by(regrade_id=regrade.id, outcome=outcome)
-    return query.join(Submission, Submission.id == Result.submission_id)
+    return query.join(Submission, Submission.id == Result.submission_id).where(IS_ASSIGNED)
 
 
 def _preview_some(context: Context, regrade: Regrade) -> float | None:

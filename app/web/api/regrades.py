@@ -45,6 +45,7 @@ class RegradeDetail(Shape):
     differing: int = Field(description="Those with another status, score or diagnosis.")
     failed: int = Field(description="Those that we failed to grade. They keep their result.")
     skipped: int = Field(description="Those that changed after the preview, and were left alone.")
+    unassigned: int = Field(description="Left out of all these, as their task has been deleted.")
     created_at: datetime
     applied_by: str | None
     applied_at: datetime | None
