@@ -136,7 +136,7 @@ def _set_tasks(
                 message = N_("This course has no published exercise “%(slug)s”.")
                 raise Refusal(422, "no-such-exercise", message, slug=each.exercise)
             task = Task(assignment=assignment, exercise_id=offered[each.exercise])
-        task.points, task.position = round(each.points, counting.DECIMALS), position
+        task.points, task.position = counting.rounded(each.points), position
         session.add(task)
     _drop(session, list(left.values()), discard_grades)
 

@@ -13,6 +13,7 @@ from app.assignments.tasks import task_ids, tasks_of
 from app.catalogue.versions import Catalogue
 from app.core.search import fold
 from app.courses import members
+from app.grades.counting import rounded
 from app.models.assignments import Assignment, Task
 from app.models.courses import Member
 from app.models.exercises import ExerciseVersion
@@ -77,7 +78,7 @@ class Grid:
 
 
 def _sum(points: list[float]) -> float:
-    return round(math.fsum(points), 6)  # Unrounded, 0.1 and 0.2 make 0.30000000000000004.
+    return rounded(math.fsum(points))  # Unrounded, 0.1 and 0.2 make 0.30000000000000004.
 
 
 def learners(session: Session, course_id: int) -> list[Learner]:

@@ -10,6 +10,7 @@ from app.core.access import Actor
 from app.core.errors import N_, Refusal
 from app.core.spreadsheets import number
 from app.gradebook.work import Place
+from app.grades import counting
 from app.grades.stored import refresh_grades
 from app.jobs import Dispatcher
 from app.models.grades import Override
@@ -46,7 +47,8 @@ def record(
         raise Refusal(422, "bad-points", message, most=number(place.task.points))
     elif not comment:
         raise Refusal(422, "bad-comment", N_("Say in the comment why you change the grade."))
-    override = Override(**place.key, points=points, comment=comment, made_by=actor.name)
+    override = Override(**place.key, out_of=place.task.points, comment=comment, made_by=actor.name)
+    override.points = None if points is None else counting.rounded(points)
     session.add(override)
     refresh_grades(session, dispatcher, place.task.id, place.person_id)
     return override

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from app.models.assignments import Assignment, Extension, Task
 
-DECIMALS = 2
+HUNDREDTH = Decimal("0.01")
 
 
 class Attempt(NamedTuple):
@@ -45,7 +46,7 @@ def counted(
     for attempt in attempts:
         late = days_late(due_at, attempt.received_at)
         if late <= assignment.late_days:
-            points = _share(task.points, attempt.score * max(1 - late * assignment.late_penalty, 0))
+            points = share_of(task, attempt.score * max(1 - late * assignment.late_penalty, 0))
             candidates.append(Counted(points, attempt.id, len(attempts), late, False))
     if not candidates:
         result = Counted(None, None, len(attempts), 0, False)
@@ -56,6 +57,12 @@ def counted(
     return result if override is None else result._replace(points=override, is_overridden=True)
 
 
-def _share(points: float, share: float) -> float:
+def share_of(task: Task, share: float) -> float:
     """Rounding never changes full marks, nor goes past them."""
-    return points if share == 1 else min(round(points * share, DECIMALS), points)
+    return task.points if share == 1 else min(rounded(task.points * share), task.points)
+
+
+def rounded(points: float) -> float:
+    """The one rule for points: two decimals, and a half goes up."""
+    # In binary 4.725 lies just below the half, so the digits that are only noise go first.
+    return float(Decimal(f"{points:.12g}").quantize(HUNDREDTH, ROUND_HALF_UP))

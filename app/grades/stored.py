@@ -7,7 +7,7 @@ from sqlalchemy import Integer, and_, bindparam, select, union
 from sqlalchemy.orm import Session, joinedload
 
 from app.grades import feed
-from app.grades.counting import Attempt, Counted, counted
+from app.grades.counting import Attempt, Counted, counted, share_of
 from app.jobs import Dispatcher
 from app.lti_services import scores
 from app.models.assignments import Extension, Task
@@ -59,7 +59,7 @@ class _Queries:
             *(select(table.person_id).filter_by(task_id=task_id) for table in (Grade, Override)),
         )
         self.rest = (
-            select(Person.id, Extension, Grade, Override.id, Override.points)
+            select(Person.id, Extension, Grade, Override.points, Override.out_of)
             .outerjoin_from(Person, Extension, and_(*extended))
             .outerjoin(Grade, and_(*graded))
             .outerjoin(Override, and_(*overridden))
@@ -77,13 +77,13 @@ def basis_of(session: Session, task: Task, person_id: int | None = None) -> Basi
     basis = Basis(defaultdict(list), {}, {}, {})
     for person, id, score, received_at in session.execute(queries.attempts, values):
         basis.attempts[person].append(Attempt(id, score or 0, received_at))
-    for person, extension, grade, override_id, points in session.execute(queries.rest, values):
+    for person, extension, grade, points, out_of in session.execute(queries.rest, values):
         if extension:
             basis.extensions[person] = extension
         if grade:
             basis.grades[person] = grade
-        if override_id:  # The newest comes last, and holds.
-            basis.overrides[person] = points
+        if out_of:  # The newest comes last, and holds.
+            basis.overrides[person] = None if points is None else share_of(task, points / out_of)
     return basis
 
 

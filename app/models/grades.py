@@ -2,9 +2,11 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger, ForeignKey, Index
+from sqlalchemy import BigInteger, ForeignKey, Index, select
+from sqlalchemy.engine.default import DefaultExecutionContext
 from sqlalchemy.orm import Mapped, mapped_column
 
+from app.models.assignments import Task
 from app.models.base import Base, CreatedAt, Id
 
 
@@ -39,6 +41,12 @@ class GradeChange(Base):
     position: Mapped[int | None] = mapped_column(BigInteger, index=True)
 
 
+def _points_of_task(insert: DefaultExecutionContext) -> float:
+    assert insert.current_parameters
+    points = select(Task.points).filter_by(id=insert.current_parameters["task_id"])
+    return float(insert.connection.execute(points).scalar_one())
+
+
 class Override(Base):
     """Never changed: the newest one holds, and one with no points lifts those before it."""
 
@@ -49,6 +57,8 @@ class Override(Base):
     task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"))
     person_id: Mapped[int] = mapped_column(ForeignKey("people.id"))
     points: Mapped[float | None]
+    # The task's points at the time. If they change, the grade keeps this share of them.
+    out_of: Mapped[float] = mapped_column(default=_points_of_task)
     comment: Mapped[str]
     made_by: Mapped[str]
     created_at: Mapped[CreatedAt]

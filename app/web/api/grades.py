@@ -75,6 +75,7 @@ class NewOverride(Overridden, RequestBody):
 
 
 class OverrideDetail(Overridden):
+    out_of: float = Field(description="The task's points at the time.", examples=[10])
     made_by: str
     created_at: datetime
 
