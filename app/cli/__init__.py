@@ -1,5 +1,6 @@
 """The `ndkata` command. Each subcommand is the function of the same name in its own module."""
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -56,5 +57,6 @@ class Commands(click.Group):
 @click.version_option(package_name="ndkata")
 def main() -> None:
     """Grades NumPy exercises and names the learner's mistake."""
+    atexit.register(gc.freeze)  # Or leaving spends half a second on collecting what was imported.
     if isinstance(sys.stdout, TextIOWrapper):  # A terminal may have no ✓ or no Turkish letters.
         sys.stdout.reconfigure(errors="replace")

@@ -10,9 +10,6 @@ from itertools import islice
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
-from clevercsv import Detector
-from openpyxl import load_workbook  # type: ignore[import-untyped]
-
 from app.core.errors import N_, Refusal
 from app.core.text import tidy
 from grader.text import decode
@@ -90,6 +87,8 @@ def _text(content: bytes) -> Iterator[tuple[int, list[str]]]:
 
 
 def _delimiter(text: str) -> str:
+    from clevercsv import Detector  # Slow to import, and most servers never read a roster.
+
     # Titles and empty lines hold no delimiter, and in a short list they would outvote the rows.
     lines = text.lstrip()[:_SAMPLE_CHARACTERS].split("\n")
     sample = "\n".join(line for line in lines if re.search("[,;\t]", line))
@@ -98,6 +97,9 @@ def _delimiter(text: str) -> str:
 
 
 def _workbook(content: bytes) -> list[Row]:
+    # Slow to import, since it brings NumPy.
+    from openpyxl import load_workbook  # type: ignore[import-untyped]
+
     try:
         with ZipFile(io.BytesIO(content)) as archive:
             # zipfile never unpacks more than an entry declares, so the sum can be trusted.
