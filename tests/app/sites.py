@@ -14,9 +14,10 @@ from pathlib import Path
 
 import httpx
 import psycopg
+from argon2 import PasswordHasher
 from sqlalchemy import make_url
 
-from app.accounts import passwords, register, sign_ins, tokens
+from app.accounts import register, sign_ins, tokens
 from app.core.database import open_database
 from app.core.settings import Settings
 from app.core.text import fold_name
@@ -67,13 +68,13 @@ def softmax(logits):
 GLOBAL_MAX = RIGHT.replace("max(axis=1, keepdims=True)", "max()")
 
 
-_hash_once = cache(passwords.hash_new)
+_CHEAP_HASH = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash(PASSWORD)
 
 
 def new_account(name, is_administrator=False):
-    """With `PASSWORD`. Hashing it for each of them would be much of the tests' time."""
+    """With `PASSWORD`. A hash holds its own cost, so signing in to this account is quick too."""
     names = {"username": name, "folded_username": fold_name(name)}
-    rest = {"password_hash": _hash_once(PASSWORD), "is_administrator": is_administrator}
+    rest = {"password_hash": _CHEAP_HASH, "is_administrator": is_administrator}
     return Account(person=Person(name=name), **names, **rest)
 
 
@@ -222,10 +223,12 @@ def serving(data_dir, real_grader, exercises=(SOFTMAX,), slots=None, **settings)
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 120
+    began = time.monotonic()
     while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < 120, "it never happened"
+        # Ever less often, since each look may be a request, which takes CPU from what is awaited.
+        time.sleep(min(0.02 + waited / 10, 0.2))
 
 
 def new_token(data_dir):
