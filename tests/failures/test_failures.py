@@ -1,5 +1,6 @@
 """Each part dies while a class hands in work. Nothing is lost, misjudged or counted twice."""
 
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -152,8 +153,13 @@ def test_a_request_that_waits_through_a_restart_of_postgresql_gets_its_verdict(i
     with it.site.api() as api, ThreadPoolExecutor() as threads:
         response = threads.submit(api.submit, slow(RIGHT, 2))
         eventually(lambda: count(it, Submission.state == "grading"))
-        time.sleep(1)  # For the request to settle into its wait.
-        it.stop_postgres()
+        # Or on a busy machine the verdict would be stored before PostgreSQL has stopped.
+        it.worker.send_signal(signal.SIGSTOP)
+        try:
+            time.sleep(1)  # For the request to settle into its wait.
+            it.stop_postgres()
+        finally:
+            it.worker.send_signal(signal.SIGCONT)
         eventually(lambda: "failed; trying again" in it.log.read_text())
         it.start_postgres()
         assert response.result().json()["report"]["passed"]
