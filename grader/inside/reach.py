@@ -8,9 +8,11 @@ import ast
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import NamedTuple
+
+from sandbox.inside.self_checks import is_inside, self_checks
 
 
 def _words(text: str) -> frozenset[str]:
@@ -80,11 +82,14 @@ class Reach(NamedTuple):
     """The gravest come first."""
     may_loop: bool
     """Whether it spells a loop, in its code or in text that it runs, or runs text that it makes."""
+    checks: Sequence[ast.stmt] = ()
+    """The learner's own, if a way is among them. The rest would fail without that statement."""
 
     @property
     def statements(self) -> list[tuple[int, int]]:
         """Those to leave out. `getattr` may stay, since the sandbox then has one that is safe."""
-        return [way.statement for way in self.ways if way.name != "getattr"]
+        ways = [way.statement for way in self.ways if way.name != "getattr"]
+        return ways + [(check.lineno, check.col_offset) for check in self.checks]
 
     @property
     def is_grave(self) -> bool:
@@ -103,7 +108,11 @@ def reach_of(source: str) -> Reach | None:
         _ways(tree),
         key=lambda way: (not way.pries, way.name == "getattr", not way.is_grave, way.statement),
     )
-    return Reach(ways, _may_loop(tree, ways)) if ways else None
+    if not ways:
+        return None
+    checks = self_checks(tree)
+    is_in_checks = is_inside(checks, {way.statement[0] for way in ways})
+    return Reach(ways, _may_loop(tree, ways), checks if is_in_checks else ())
 
 
 def _ways(tree: ast.Module) -> Iterator[Way]:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 
 from grader.inside.cases import Case
 from sandbox.inside.reply import Reply, Runs
-from sandbox.inside.self_checks import self_checks
+from sandbox.inside.self_checks import is_inside, self_checks
 
 # With two sizes, a loop over something else could keep step with the rows by chance.
 _FEWEST_SIZES = 3
@@ -49,8 +49,4 @@ class RowTurns:
         return None
 
     def _only_checks(self, runs: Runs) -> bool:
-        functions = (n for n in ast.walk(ast.parse(self._source)) if isinstance(n, ast.FunctionDef))
-        checks = [check for function in functions for check in self_checks(function)]
-        return any(
-            c.lineno <= line <= (c.end_lineno or 0) for c in checks for line, _ in runs.frames
-        )
+        return is_inside(self_checks(ast.parse(self._source)), [line for line, _ in runs.frames])

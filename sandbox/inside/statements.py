@@ -74,7 +74,7 @@ def _rewrite_functions(tree: ast.Module) -> None:
     nodes = list(ast.walk(tree))
     used = {node.id for node in nodes if isinstance(node, ast.Name)}
     functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
-    checks = {check for function in functions for check in self_checks(function)}
+    checks = set(self_checks(tree))
 
     def rewritten(node: ast.stmt) -> ast.stmt:
         if node in checks:
