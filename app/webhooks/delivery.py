@@ -62,6 +62,11 @@ def deliver_webhook(context: Context, key: str) -> float | None:
     return 0
 
 
+def has_lost_its_token(session: Session, webhook: Webhook) -> bool:
+    token = session.get(ApiToken, webhook.token_id) if webhook.token_id else None
+    return bool(token and (token.revoked_at or tokens.has_expired(token)))
+
+
 def _lock(session: Session, id: int) -> Webhook | None:
     return session.scalar(select(Webhook).filter_by(id=id).with_for_update(key_share=True))
 
@@ -69,8 +74,7 @@ def _lock(session: Session, id: int) -> Webhook | None:
 def _next(session: Session, webhook: Webhook) -> Delivery | datetime:
     """The event to send now, or else when to look again."""
     idle = now() + PRUNE_EVERY
-    token = session.get(ApiToken, webhook.token_id) if webhook.token_id else None
-    if webhook.is_paused or (token and (token.revoked_at or tokens.has_expired(token))):
+    if webhook.is_paused or has_lost_its_token(session, webhook):
         return idle
     if (free_at := max(webhook.rests_until, webhook.busy_until)) > now():
         return free_at

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from app.accounts import tokens
 from app.core import access, outbound
 from app.core.access import Actor
+from app.core.consent import Consent, ask_if_stale, stamp, without_asking
 from app.core.errors import N_, Refusal
 from app.core.settings import Settings
 from app.jobs import Dispatcher, Service
@@ -90,9 +91,12 @@ def change(
     url: str | None = None,
     events: Sequence[EventType] | None = None,
     is_paused: bool | None = None,
+    seen: str = "",
+    consent: Consent = without_asking,
 ) -> Webhook:
     with service.database.write() as session:
         webhook = find(session, actor, id, lock=True)
+        ask_if_stale(consent, seen, stamp_of(webhook))
         if url is not None:
             webhook.url = _checked_url(service.settings, url)
         if events is not None:
@@ -105,6 +109,10 @@ def change(
             webhook.is_paused = is_paused
         wake(session, service.dispatcher, webhook)
     return webhook
+
+
+def stamp_of(webhook: Webhook) -> str:
+    return stamp(webhook.url, webhook.events)
 
 
 def replace_secret(service: Service, actor: Actor, id: int) -> Webhook:

@@ -11,7 +11,7 @@ from app.jobs import Service
 from app.models.base import now
 from app.models.webhooks import Delivery, DeliveryState, Webhook
 from app.webhooks import endpoints
-from app.webhooks.delivery import IS_SUPERSEDED
+from app.webhooks.delivery import IS_SUPERSEDED, has_lost_its_token
 
 
 def entries(
@@ -31,6 +31,9 @@ def resend(service: Service, actor: Actor, webhook_id: int, id: int | None = Non
     """Queues one event again, or with no `id` all that failed. Gives how many. Raises Refusal."""
     with service.database.write() as session:
         webhook = endpoints.find(session, actor, webhook_id, lock=True)
+        if has_lost_its_token(session, webhook):
+            message = N_("Nothing is sent, because this webhook's token is revoked or has expired.")
+            raise Refusal(409, "token-ended", message)
         chosen = {"webhook_id": webhook_id, **({"id": id} if id else {"state": "failed"})}
         again = update(Delivery).filter_by(**chosen).where(~IS_SUPERSEDED)
         again = again.values(state="waiting", queued_at=now()).returning(Delivery.id)

@@ -144,7 +144,9 @@ class Page:
         return self.say(said.message) % written
 
     def _written(self, value: object) -> object:
-        return self.when(value) if isinstance(value, datetime) else value
+        if isinstance(value, datetime):
+            return self.when(value)
+        return self.number(value) if isinstance(value, float) else value
 
     def tag_name(self, tag: str) -> str:
         return search.tag_name(tag, self.say)

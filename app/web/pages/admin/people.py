@@ -23,6 +23,7 @@ from app.web.security import redirect
 router = APIRouter(dependencies=[Depends(administrator)])
 
 Tick = Annotated[bool, Form()]
+Shown = Annotated[bool | None, Form()]
 
 
 @router.get("/admin/people")
@@ -87,12 +88,17 @@ def save_rights(
     person_id: RowId,
     is_administrator: Tick = False,
     may_teach: Tick = False,
+    was_administrator: Shown = None,
+    could_teach: Shown = None,
 ) -> Response:
+    # A box that was left alone must not undo what someone else has changed meanwhile.
+    ticked = {
+        "is_administrator": None if is_administrator == was_administrator else is_administrator,
+        "may_teach": None if may_teach == could_teach else may_teach,
+    }
     try:
         with service.database.write() as session:
-            rights.change(
-                session, person_id, is_administrator=is_administrator, may_teach=may_teach
-            )
+            rights.change(session, person_id, **ticked)
     except Refusal as refusal:
         return _person(service, page, person_id, refusal)
     stepped_down = page.person and page.person.id == person_id and not is_administrator

@@ -12,6 +12,7 @@ from app.jobs import Service
 from app.models.webhooks import DeliveryState, EventType
 from app.web.access import Administrator, RowId
 from app.web.dependencies import TheService
+from app.web.pages.consent import AskFirst
 from app.web.pages.fields import Field
 from app.web.pages.page import Page, ThisPage
 from app.web.security import redirect
@@ -70,10 +71,12 @@ def save_webhook(
     actor: Administrator,
     webhook_id: RowId,
     events: Events,
+    consent: AskFirst,
     url: Field = "",
+    seen: Field = "",
 ) -> Response:
     try:
-        endpoints.change(service, actor, webhook_id, url, events)
+        endpoints.change(service, actor, webhook_id, url, events, seen=seen, consent=consent)
     except Refusal as refusal:
         return _one(service, page, actor, webhook_id, refusal, form={"url": url, "events": events})
     return redirect(f"/admin/webhooks/{webhook_id}")
@@ -152,6 +155,7 @@ def _one(
         "webhooks/one.html",
         refusal,
         webhook=webhook,
+        seen=endpoints.stamp_of(webhook),
         state=state,
         entries=entries[:PAGE_SIZE],
         has_older=len(entries) > PAGE_SIZE,
