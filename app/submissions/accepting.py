@@ -15,7 +15,7 @@ from app.jobs import Dispatcher
 from app.models.base import now
 from app.models.people import lock_person
 from app.models.submissions import COUNTS, Submission
-from app.submissions.finding import UNFINISHED
+from app.submissions.finding import UNFINISHED, latest
 from app.submissions.grading import grade
 from app.submissions.source import checked_source
 
@@ -49,17 +49,21 @@ def accept(
     """Adds a submission, whose grading starts when `session` commits. Gives its id.
 
     It counts for the learner's open task, if any; `task_id` chooses among several. The same code
-    under the same `key` is one submission, however often it is sent. Raises Refusal.
+    under the same `key` is one submission, for as long as another would change nothing.
+    Raises Refusal.
     """
     code = checked_source(code)
     identity = (person_id, version.id, task_id, key, code)
     id = digest(repr(identity))[:32] if key else secrets.token_hex(16)
     # One person's submissions take turns here, or several could pass the limits together.
     lock_person(session, person_id)
-    if key and session.get(Submission, id) is not None:
+    slug = version.exercise.slug
+    while key and (earlier := session.get(Submission, id)):
         # A repeat counts against no limit, so a job for each would let one person flood the queue.
-        return id
-    task_id = terms.admit(session, person_id, version.exercise.slug, received_at, task_id)
+        if _still_stands(session, earlier, slug, received_at):
+            return id
+        id = digest(id)[:32]  # Derived, so that a repeat of the new submission finds it too.
+    task_id = terms.admit(session, person_id, slug, received_at, task_id)
     _check_limits(session, person_id)
     submission = Submission(
         id=id,
@@ -73,6 +77,15 @@ def accept(
     session.flush()
     dispatcher.enqueue(session, grade, id)
     return id
+
+
+def _still_stands(session: Session, earlier: Submission, slug: str, at: datetime) -> bool:
+    """Not if other code came since, or we failed to grade it, or now it would count for a task."""
+    if earlier.status == "internal" or latest(session, earlier.person_id, slug) is not earlier:
+        return False
+    if earlier.task_id:
+        return True
+    return terms.choose(terms.for_exercise(session, earlier.person_id, at, slug), None) is None
 
 
 def _check_limits(session: Session, person_id: int) -> None:
