@@ -11,7 +11,7 @@ from app.core.access import Actor, actor_with_id
 from app.core.errors import N_, Refusal
 from app.models.assignments import Assignment, Task, has_opened
 from app.models.base import now
-from app.models.courses import Member
+from app.models.courses import Course, Member
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from grader.exercise import Exercise
 from grader.figures import Figure
@@ -109,6 +109,12 @@ def _seen_by(viewer: Actor | None) -> ColumnElement[bool]:
         ExerciseEntry.course_id.in_(theirs.where(Member.role != "learner")),
         ExerciseEntry.id.in_(opened.where(Assignment.course_id.in_(theirs), has_opened(now()))),
     )
+
+
+def course_titles(session: Session, slugs: Iterable[str]) -> dict[str, str]:
+    """By slug, for those of these exercises that are a course's own."""
+    query = select(ExerciseEntry.slug, Course.title).join(Course)
+    return dict(session.execute(query.where(ExerciseEntry.slug.in_(list(slugs)))).all())
 
 
 def by_track(exercises: Iterable[Exercise]) -> list[tuple[Track | None, list[Exercise]]]:

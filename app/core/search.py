@@ -1,13 +1,15 @@
-"""Finding exercises by words, tag and difficulty."""
+"""Finding exercises and lessons by words, tag and difficulty."""
 
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from app.core.errors import N_
 from grader.exercise import Exercise
 
 DIFFICULTIES = {"easy": N_("Easy"), "medium": N_("Medium"), "hard": N_("Hard")}
+_LESSON = N_("Lesson"), N_("Lessons")
 _TAGS = {
     "boosting": N_("Boosting"),
     "broadcasting": N_("Broadcasting"),
@@ -36,6 +38,9 @@ def fold(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+_folded = lru_cache(maxsize=2048)(fold)  # A lesson is long, and every search reads it.
+
+
 @dataclass(frozen=True)
 class Search:
     words: str = ""
@@ -45,13 +50,25 @@ class Search:
     def __bool__(self) -> bool:
         return bool(self.words.strip() or self.tag or self.difficulty)
 
-    def finds(self, exercise: Exercise, translate: Callable[[str], str]) -> bool:
+    def finds(self, exercise: Exercise, translate: Callable[[str], str], course: str = "") -> bool:
         """Words are sought in both languages, since Turkish courses use English terms too."""
         manifest = exercise.manifest
-        if self.tag not in ("", *manifest.tags) or self.difficulty not in ("", manifest.difficulty):
-            return False
-        parts = [exercise.slug, *manifest.title.values(), *manifest.summary.values()]
+        parts = [exercise.slug, course, *manifest.title.values(), *manifest.summary.values()]
         parts += [*manifest.functions, *manifest.tags]
         parts += [tag_name(tag, translate) for tag in manifest.tags]
-        text = fold(" ".join(parts))
+        return self._allows(exercise) and self._is_in(parts)
+
+    def finds_lesson(self, exercise: Exercise, translate: Callable[[str], str]) -> bool:
+        """By its text, its exercise's title, or the word "lesson" itself."""
+        if not (exercise.lesson and self._allows(exercise)):
+            return False
+        names = (name for word in _LESSON for name in (word, translate(word)))
+        return self._is_in([*names, *exercise.manifest.title.values(), *exercise.lesson.values()])
+
+    def _allows(self, exercise: Exercise) -> bool:
+        manifest = exercise.manifest
+        return self.tag in ("", *manifest.tags) and self.difficulty in ("", manifest.difficulty)
+
+    def _is_in(self, parts: list[str]) -> bool:
+        text = " ".join(map(_folded, parts))
         return all(word in text for word in fold(self.words).split())

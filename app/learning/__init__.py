@@ -1,1 +1,1 @@
-"""What a learner sees of their own work: history, progress and solutions."""
+"""What a learner sees of their own work: what counts, history, progress and solutions."""

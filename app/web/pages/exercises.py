@@ -7,18 +7,18 @@ from fastapi import APIRouter, Query, Response
 from sqlalchemy.orm import Session
 
 from app.assignments import terms
-from app.catalogue.versions import Version, by_track
+from app.catalogue.versions import Version, course_titles
 from app.core.access import Actor, actor_of
 from app.core.errors import N_, Refusal
 from app.jobs import Service
-from app.learning import history, solutions
-from app.models.base import now
+from app.learning import assigned, history, solutions
 from app.models.submissions import Submission
 from app.submissions import drafts, finding, reports
-from app.web.access import Public
+from app.web.access import Author, Public
 from app.web.dependencies import TheService
 from app.web.pages.page import Page, ThisPage
 from app.web.pages.reader import Reader
+from app.web.pages.sign_in import sign_in_page
 from app.web.receipt import WantedTask
 
 router = APIRouter()
@@ -33,16 +33,32 @@ def show_exercise(
     if restore and page.person:
         with service.database.read() as session:
             code = finding.find(session, restore, finding.own(page.person)).code
-    return exercise_page(service, page, slug, code, task=task)
+    try:
+        return exercise_page(service, page, slug, code, task=task)
+    except Refusal as refusal:
+        if page.person or page.visit:
+            raise
+        # Perhaps their sign-in has expired. The answer is the same whether or not it exists.
+        message = N_("There is no such exercise. If it is your course's own, sign in to open it.")
+        return sign_in_page(page, page.address, Refusal(404, refusal.code, message))
+
+
+@router.get("/exercises/{slug}/standing")
+def show_standing(
+    service: TheService, page: ThisPage, _: Author, slug: str, task: WantedTask = None
+) -> Response:
+    """The parts of the exercise page that time, or work in another tab, may have changed."""
+    return exercise_page(service, page, slug, task=task, template="submissions/verdict.html")
 
 
 @router.api_route("/exercises/{slug}/lesson", methods=["GET", "HEAD"], dependencies=[Public])
 def show_lesson(service: TheService, page: ThisPage, slug: str) -> Response:
     with service.database.read() as session:
         version = service.catalogue.current(session, slug, viewer_of(page))
+        course = course_titles(session, [slug]).get(slug)
     if not (version.exercise.lesson or version.exercise.manifest.questions):
         raise Refusal(404, "no-such-lesson", N_("This exercise has no lesson."))
-    return page.render("catalogue/lesson.html", version=version)
+    return page.render("catalogue/lesson.html", version=version, course=course)
 
 
 @router.get("/exercises/{slug}/history")
@@ -56,7 +72,8 @@ def show_history(
     with service.database.read() as session:
         exercise = service.catalogue.current(session, slug, viewer_of(page)).exercise
         attempts = history.attempts(session, service.catalogue, reader.id, slug, before)
-    return page.render("learning/history.html", exercise=exercise, attempts=attempts)
+        work = assigned.to(session, service.catalogue, viewer_of(page))
+    return page.render("learning/history.html", exercise=exercise, attempts=attempts, assigned=work)
 
 
 def viewer_of(page: Page) -> Actor | None:
@@ -70,6 +87,7 @@ def exercise_page(
     code: str | None = None,
     refusal: Refusal | None = None,
     task: int | None = None,
+    template: str = "catalogue/exercise.html",
 ) -> Response:
     """With the reader's last report, if they have one, behind the statement."""
     with service.database.read() as session:
@@ -77,7 +95,7 @@ def exercise_page(
         last = finding.latest(session, page.person.id, slug) if page.person else None
         feedback = reports.for_submission(session, service.catalogue, last) if last else None
         context = workspace(service, session, page, version, last, feedback, code, task)
-    return page.render("catalogue/exercise.html", refusal, **context, opens_on="task")
+    return page.render(template, refusal, **context, opens_on="task")
 
 
 def workspace(
@@ -95,20 +113,20 @@ def workspace(
     The editor holds `code`, or else the draft, or else the last submission, or else the starter.
     """
     exercise = version.exercise
-    draft = last = solution = following = None
+    work = assigned.to(session, service.catalogue, viewer_of(page))
+    tasks, target = work.tasks_for(exercise), work.target(exercise, task)
+    draft = last = solution = following = offer = None
     solved: set[str] = set()
-    tasks: list[terms.Terms] = []
     if page.person:
         draft = drafts.find(session, page.person.id, exercise.slug)
         last = finding.latest(session, page.person.id, exercise.slug)
         solved = finding.solved(session, page.person.id)
         solution = solutions.opened_to(session, service.catalogue, page.person.id, exercise)
-        tasks = terms.for_exercise(session, page.person.id, now(), exercise.slug)
+        offer = assigned.offer(session, work, page.person.id, target) if target else None
     report = feedback.report(page.language) if feedback else None
     if report and report.passed:
-        listing = service.catalogue.listing(session, viewer=viewer_of(page))
-        order = [each for _, track in by_track(listing) for each in track]
-        start = next((i for i, each in enumerate(order) if each.slug == exercise.slug), 0)
+        order, here = work.to_suggest(), target.slug if target else exercise.slug
+        start = next((i for i, each in enumerate(order) if each.slug == here), 0)
         onward = order[start:] + order[:start]
         following = next((each for each in onward if each.slug not in solved), None)
     saved = draft.code if draft else last.code if last else exercise.starter
@@ -117,11 +135,15 @@ def workspace(
         "code": saved if code is None else code,
         "saved": saved,
         "revision": draft.revision if draft else 0,
-        "submitted": last.code if last else None,
+        "last": last,
         "key": secrets.token_hex(16),
         "solved": exercise.slug in solved,
         "solution": solution if isinstance(solution, solutions.Solution) else None,
         "hold": solution if isinstance(solution, solutions.Hold) else None,
+        "assigned": work,
+        "wanted": task,
+        "target": target,
+        "offer": offer,
         "tasks": tasks,
         "terms": terms.choose(tasks, task),
         "submission": shown,

@@ -4,11 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from app.assignments import overview, terms
-from app.catalogue.versions import by_track
+from app.assignments import overview
 from app.core.search import DIFFICULTIES, Search, fold
-from app.learning import progress
-from app.models.base import now
+from app.learning import assigned, progress
 from app.web.access import Public, Viewer
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
@@ -26,22 +24,22 @@ def show_home(
     difficulty: str = "",
 ) -> Response:
     with service.database.read() as session:
-        tracks = by_track(service.catalogue.listing(session, viewer=viewer))
+        work = assigned.to(session, service.catalogue, viewer)
         person = page.person
         standing = progress.standing(session, person.id) if person else progress.Standing()
-        tasks = terms.of(session, person.id, now()) if person else []
-    course = [exercise for _, exercises in tracks for exercise in exercises]
+    course = list(work.exercises.values())
     search = Search(words[:200], tag, difficulty)
     tags = {tag: page.tag_name(tag) for exercise in course for tag in exercise.manifest.tags}
     return page.render(
         "catalogue/home.html",
-        due=overview.by_assignment(each for each in tasks if not each.is_closed),
-        tracks=tracks,
+        due=overview.by_assignment(each for each in work.tasks if not each.is_closed),
+        assigned=work,
         course=course,
         standing=standing,
-        up_next=standing.next_of(course),
+        up_next=standing.next_of(work.to_suggest()),
         search=search,
-        found=[exercise for exercise in course if search.finds(exercise, page.say)],
+        found=[e for e in course if search.finds(e, page.say, work.courses.get(e.slug, ""))],
+        lessons=[e for e in course if search.finds_lesson(e, page.say)],
         tags=sorted(tags.items(), key=lambda item: fold(item[1])),
         difficulties={key: page.say(name) for key, name in DIFFICULTIES.items()},
     )

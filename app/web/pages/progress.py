@@ -2,8 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from app.catalogue.versions import by_track
-from app.learning import progress
+from app.learning import assigned, misconceptions, progress
 from app.web.access import Viewer
 from app.web.dependencies import TheService
 from app.web.pages.page import ThisPage
@@ -15,16 +14,15 @@ router = APIRouter()
 @router.get("/progress")
 def show_progress(service: TheService, page: ThisPage, person: Reader, viewer: Viewer) -> Response:
     with service.database.read() as session:
-        tracks = by_track(service.catalogue.listing(session, viewer=viewer))
-        course = [exercise for _, exercises in tracks for exercise in exercises]
+        work = assigned.to(session, service.catalogue, viewer)
         standing = progress.standing(session, person.id)
-        mistakes = progress.misconceptions(session, service.catalogue, person.id, standing, course)
+        mistakes = misconceptions.of(session, service.catalogue, person.id, standing, work)
     remaining = [mistake for mistake in mistakes if not mistake.is_overcome]
     return page.render(
         "learning/progress.html",
-        tracks=tracks,
+        assigned=work,
         standing=standing,
-        up_next=standing.next_of(course),
+        up_next=standing.next_of(work.to_suggest()),
         recurring=[mistake for mistake in remaining if mistake.times > 1],
         once=[mistake for mistake in remaining if mistake.times == 1],
         overcome=[mistake for mistake in mistakes if mistake.is_overcome],

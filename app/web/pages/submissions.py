@@ -44,6 +44,7 @@ async def submit(
     task: WantedTask = None,
     key: Annotated[str, Form()] = "",
     revision: Annotated[int | None, Form()] = None,
+    from_history: Annotated[bool, Form()] = False,
 ) -> Response:
     if page.person is None:
         message = N_("Sign in to submit. Your code is kept, and is sent as soon as you do.")
@@ -69,7 +70,8 @@ async def submit(
     try:
         id = await service.database.write_in_thread(store)
     except Refusal as refusal:
-        return await run_in_threadpool(exercise_page, service, page, slug, code, refusal, task)
+        typed = None if from_history else code  # Old code must not take the draft's place.
+        return await run_in_threadpool(exercise_page, service, page, slug, typed, refusal, task)
     return redirect(f"/submissions/{id}")
 
 

@@ -55,9 +55,13 @@ async def run(
     service: TheService, page: ThisPage, author: Author, slug: str, trial: Trial
 ) -> Response:
     feedback = await runs.run(service, author, slug, trial.code, trial.call)
-    report, version = feedback.run_report(page.language), feedback.version
     return await run_in_threadpool(
-        lambda: page.render("submissions/run.html", report=report, version=version, code=trial.code)
+        page.render,
+        "submissions/run.html",
+        report=feedback.run_report(page.language),
+        version=feedback.version,
+        code=trial.code,
+        is_typed=bool(trial.call.strip()),
     )
 
 

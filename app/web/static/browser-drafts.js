@@ -1,34 +1,53 @@
-// The browser's copy of edits that the server does not have yet. It is removed once the server
-// has them, and is kept by person. A visitor's lasts only as long as the tab.
+// The browser's copies of edits that the server does not have yet, by person and exercise.
+// Each tab keeps its own, and lists it with the other tabs' so that it outlasts the tab.
 
 const PREFIX = "ndkata-draft:";
 
-export function browserDraft(person, exercise) {
+// Storage may be forbidden or full. The server's draft does not depend on it.
+function attempt(use) {
+  try {
+    return use();
+  } catch {
+    return null;
+  }
+}
+
+// An older page stored one copy, not a list.
+const listAt = (key) => [attempt(() => JSON.parse(localStorage.getItem(key))) ?? []].flat();
+
+function store(key, copies) {
+  if (copies.length) localStorage.setItem(key, JSON.stringify(copies));
+  else localStorage.removeItem(key);
+}
+
+// A visitor's `person` is "".
+export function browserDrafts(person, exercise) {
   const key = `${PREFIX}${person}:${exercise}`;
-  // Storage may be forbidden or full. The server's draft does not depend on it.
-  const attempt = (use) => {
-    try {
-      return use(sessionStorage, person ? localStorage : sessionStorage);
-    } catch {
-      return null;
-    }
-  };
+  const own = () => attempt(() => JSON.parse(sessionStorage.getItem(key)));
+  const without = (...codes) => listAt(key).filter((copy) => !codes.includes(copy.code));
   return {
-    // The tab's own copy comes first, so that two offline tabs each keep their work.
-    read: () => attempt((tab, all) => JSON.parse(tab.getItem(key) ?? all.getItem(key))),
-    write: (draft) => attempt((...stores) => {
-      for (const store of stores) store.setItem(key, JSON.stringify(draft));
+    own,
+    read: () => own() ?? listAt(key).at(-1),
+    codes: () => listAt(key).map((copy) => copy.code),
+    write: (copy, formerCode) => attempt(() => {
+      sessionStorage.setItem(key, JSON.stringify(copy));
+      store(key, [...without(copy.code, formerCode), copy]);
       return true;
     }),
-    // Another tab may have written over the copy that they share.
-    holds: (code) => attempt((_, all) => JSON.parse(all.getItem(key))?.code === code),
-    forget: (code) => attempt((...stores) => {
-      for (const store of stores) {
-        if (JSON.parse(store.getItem(key))?.code === code) store.removeItem(key);
-      }
+    forget: (...codes) => attempt(() => {
+      if (codes.includes(own()?.code)) sessionStorage.removeItem(key);
+      store(key, without(...codes));
     }),
   };
 }
 
-// The next person at a shared computer must not be offered them.
-document.getElementById("sign-out")?.addEventListener("submit", () => sessionStorage.clear());
+// The next person at a shared computer must not be offered what this one wrote before signing in.
+document.getElementById("sign-out")?.addEventListener("submit", () => attempt(() => {
+  sessionStorage.clear();
+  const visitors = `${PREFIX}:`;
+  for (const key of Object.keys(localStorage).filter((key) => key.startsWith(visitors))) {
+    const theirs = key.replace(visitors, `${PREFIX}${document.body.dataset.person}:`);
+    store(theirs, [...listAt(key), ...listAt(theirs)]);
+    store(key, []);
+  }
+}));

@@ -1,6 +1,6 @@
 // Keeps what is typed: at once in this browser, and on the server when typing pauses.
 
-import { browserDraft } from "./browser-drafts.js";
+import { browserDrafts } from "./browser-drafts.js";
 import { ask, exercisePath, showTrouble, state } from "./requests.js";
 
 const PAUSE_MILLISECONDS = 700;
@@ -9,35 +9,60 @@ const KEEPALIVE_CHARACTERS = 10_000; // Browsers refuse to send much after a pag
 
 const label = document.getElementById("draft-state");
 const conflict = document.getElementById("conflict");
-const local = browserDraft(state.person, state.exercise);
+const left = document.getElementById("left");
+const local = browserDrafts(state.person, state.exercise);
+const visitors = state.person ? browserDrafts("", state.exercise) : null;
 const unsent = local.read();
 
 export const openingCode = unsent?.code ?? state.saved;
 
+// What the server `offered` in place of the draft, or what this tab held before signing in. Code
+// that was written while signed out displaces no work unasked.
+export function arrivingCode(offered) {
+  if (offered !== state.saved && !visitors?.codes().includes(offered)) return offered;
+  return openingCode === state.starter ? visitors?.own()?.code : undefined;
+}
+
 export function keepDraft(editor, replace) {
-  let { saved, submitted } = state;
+  let { saved } = state;
   // Unsent edits build on the revision that they were made on, which may be stale by now.
   let revision = unsent && unsent.code !== saved ? unsent.revision : state.revision;
   let unanswered = [unsent?.sending]; // These may have arrived, though their answers did not.
-  let theirs, timer, kept, failed, sending;
+  let theirs, leftCode, submitted, timer, kept, failed, sending;
   let lastKept = unsent?.code;
 
   function show() {
     const { code } = editor;
     let word = kept ? "local" : "unsaved";
     if (state.person && !failed && !theirs) word = code === saved ? "saved" : "saving";
-    if (code === submitted) word = "submitted";
-    const untouched = code === state.starter && code === saved && submitted === null;
+    const untouched = code === state.starter && code === saved && submitted?.code === undefined;
     label.textContent = untouched ? "" : state.words[word];
     label.className = word;
+    if (code === submitted?.code) {
+      label.textContent = submitted.label;
+      label.className = "done" in submitted ? "submitted" : "sent";
+    }
     conflict.hidden = !theirs;
+    showLeft();
+  }
+
+  // Other code in this browser stays there until the learner has chosen.
+  function showLeft() {
+    visitors?.forget(editor.code, saved);
+    const signedOut = visitors?.own()?.code ?? visitors?.codes().at(-1);
+    leftCode = signedOut ?? local.codes().findLast((code) => code !== editor.code && code !== saved);
+    left.hidden = leftCode === undefined || Boolean(theirs);
+    const words = signedOut === undefined ? state.words.leftUnsaved : state.words.leftSignedOut;
+    // Writing the same words again would have a screen reader repeat them at every key.
+    if (left.firstElementChild.textContent !== words) left.firstElementChild.textContent = words;
   }
 
   function keepHere() {
     const { code } = editor;
-    if (code === saved && !unanswered.length) local.forget(lastKept);
+    if (code === theirs?.code) [revision, saved, theirs] = [theirs.revision, code, null];
+    if (code === saved && !unanswered.length) local.forget(lastKept, code);
     else {
-      kept = local.write({ code, revision, sending: unanswered.at(-1) });
+      kept = local.write({ code, revision, sending: unanswered.at(-1) }, lastKept);
       lastKept = code;
     }
     show();
@@ -67,22 +92,25 @@ export function keepDraft(editor, replace) {
     else if (failed.mayPass) timer = setTimeout(save, RETRY_MILLISECONDS);
   }
 
-  // Either way, the version that was not chosen is one Undo away.
-  function settle(takeTheirs) {
-    const [mine, other] = [editor.code, theirs.code];
-    [revision, saved, theirs] = [theirs.revision, other, null];
+  // The other code passes through the editor either way. That settles it, and leaves the version
+  // that was not chosen one Undo away.
+  function choose(other, isTaken) {
+    const mine = editor.code;
     replace(other);
-    if (!takeTheirs) replace(mine);
-    keepHere();
+    if (!isTaken) replace(mine, state.words.dropped);
     editor.focus();
   }
 
-  document.getElementById("take-theirs").addEventListener("click", () => settle(true));
-  document.getElementById("keep-mine").addEventListener("click", () => settle(false));
+  const onClick = (id, act) => document.getElementById(id).addEventListener("click", act);
+  onClick("take-theirs", () => choose(theirs.code, true));
+  onClick("keep-mine", () => choose(theirs.code, false));
+  onClick("take-left", () => choose(leftCode, true));
+  onClick("drop-left", () => choose(leftCode, false));
+  addEventListener("storage", () => left.hidden || showLeft()); // The other tab may have saved it.
   addEventListener("online", save);
   document.addEventListener("visibilitychange", save);
   addEventListener("beforeunload", (event) => {
-    if (theirs || (editor.code !== saved && !local.holds(editor.code))) event.preventDefault();
+    if (theirs || (editor.code !== saved && !local.codes().includes(editor.code))) event.preventDefault();
   });
   unanswered = unanswered.filter((code) => code !== undefined);
   keepHere();
@@ -95,17 +123,10 @@ export function keepDraft(editor, replace) {
       clearTimeout(timer);
       timer = setTimeout(save, PAUSE_MILLISECONDS);
     },
-    submitted(code) {
-      submitted = code;
+    // The last submission: its `code`, its `label`, and `done` unless more is needed for a grade.
+    submitted(last) {
+      submitted = last;
       show();
     },
   };
-}
-
-// What was typed in this tab before signing in. It is handed over once.
-export function takeVisitorsCode() {
-  const visitors = browserDraft("", state.exercise);
-  const code = state.person ? visitors.read()?.code : undefined;
-  if (code !== undefined) visitors.forget(code);
-  return code;
 }

@@ -49,13 +49,24 @@ export async function ask(path, body, options = {}) {
 }
 
 const trouble = document.getElementById("trouble");
+const troubles = new Map();
 
-// `source` keeps a draft that saves well from clearing what a run was told.
+// Each `source` has its own trouble, and the latest is shown. With no refusal, it has succeeded.
 export function showTrouble(source, refusal) {
-  if (!refusal && trouble.dataset.source !== source) return;
-  trouble.dataset.source = source;
+  troubles.delete(source);
+  if (refusal) troubles.set(source, refusal);
+  // Only an upload needs no sign-in. That Submit failed stays true when the server is back.
+  const hasPassed = (other, { status, mayPass }) =>
+    (status === 403 && source !== "upload") || (mayPass && other !== "submit");
+  dropTroubles((...other) => !refusal && hasPassed(...other));
+}
+
+export function dropTroubles(isOver) {
+  for (const entry of troubles) if (isOver(...entry)) troubles.delete(entry[0]);
+  const refusal = [...troubles.values()].at(-1);
+  const [words, message] = [trouble.querySelector("span"), refusal?.message ?? ""];
   trouble.hidden = !refusal;
-  trouble.querySelector("span").textContent = refusal?.message ?? "";
+  if (words.textContent !== message) words.textContent = message;
   trouble.querySelector("a").hidden = isInLms || refusal?.status !== 403;
 }
 

@@ -10,7 +10,8 @@ const result = document.getElementById("run-result");
 const live = document.getElementById("live");
 
 export function offerRuns(editor) {
-  let next, running, timer;
+  let next, running, timer, shownCode;
+  const markStale = () => result.classList.toggle("stale", shownCode !== editor.code);
 
   // One at a time; of those asked for meanwhile, only the last is sent.
   async function run(wish = {}) {
@@ -34,12 +35,18 @@ export function offerRuns(editor) {
 
   function show(content, code, quietly) {
     result.replaceChildren(content);
-    result.classList.toggle("stale", code !== editor.code);
+    shownCode = code;
+    markStale();
     wakeFigures(result);
     editor.mark(result, code, { reveal: !quietly });
     if (quietly) return;
     result.scrollTop = 0;
-    result.firstElementChild.firstElementChild.scrollIntoView({ block: "nearest" });
+    // As much as fits is brought into view, and the last of these wins. A call is made for its value.
+    const verdict = result.querySelector(".verdict");
+    const value = result.querySelector(".typed.status-passed .value");
+    for (const part of [verdict.nextElementSibling, verdict, value, value?.firstElementChild]) {
+      part?.scrollIntoView({ block: "nearest" });
+    }
     announce(result.querySelector(".summary").textContent);
   }
 
@@ -58,7 +65,7 @@ export function offerRuns(editor) {
   return {
     run,
     changed() {
-      result.classList.add("stale");
+      markStale();
       clearTimeout(timer);
       if (live.checked) timer = setTimeout(run, PAUSE_MILLISECONDS, { quietly: true });
     },

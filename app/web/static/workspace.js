@@ -1,21 +1,21 @@
 // The exercise page: ties the editor to drafts, runs, submitting and the history.
 
-import { keepDraft, openingCode, takeVisitorsCode } from "./draft.js";
+import { arrivingCode, keepDraft, openingCode } from "./draft.js";
 import { createEditor } from "./editor.js";
 import { wakeFigures } from "./figures.js";
-import { announce, ask, exercisePath, isInLms, parse, showTrouble, state } from "./requests.js";
+import { announce, ask, dropTroubles, exercisePath, isInLms, parse, showTrouble, state } from "./requests.js";
 import { offerRuns } from "./runs.js";
 import { currentTab, openTab } from "./tabs.js";
 
 const RETRY_MILLISECONDS = 2000;
+const SPREAD_MILLISECONDS = 10_000; // A whole class's pages reach a due time together.
+const DAY_MILLISECONDS = 86_400_000; // A much longer timer would overflow, and fire at once.
 
 const byId = (id) => document.getElementById(id);
 const form = document.querySelector(".answer");
 const [box, send, replaced] = [byId("code"), byId("send"), byId("replaced")];
 const offered = box.value;
-// A resent answer has the same key, and so is the same submission. An edit makes a new one.
-let edits = 0;
-let beforeReplacing, afterReplacing;
+let beforeReplacing, afterReplacing, refreshTimer;
 
 const editor = createEditor(box, {
   code: openingCode,
@@ -26,9 +26,12 @@ const editor = createEditor(box, {
     "Mod-s": () => draft.save(),
   },
   onChange() {
-    edits += 1;
     draft.changed();
     runs.changed();
+    markStale();
+    dropRefusals();
+    if (editor.code === beforeReplacing) replaced.hidden = true;
+    if (editor.code !== afterReplacing) replaced.firstElementChild.textContent = state.words.editedSince;
   },
 });
 const draft = keepDraft(editor, replace);
@@ -43,16 +46,32 @@ function replace(code, words = state.words.restored) {
   editor.replace(code);
 }
 
+function markStale() {
+  const report = byId("report");
+  report.classList.toggle("stale", report.dataset.code !== editor.code);
+}
+
+// They speak of code that has changed, or that is being sent again. The draft sees to its own.
+function dropRefusals() {
+  dropTroubles((source) => source !== "draft");
+  if (send.ariaDisabled || editor.code !== offered) form.querySelector(".alert")?.remove();
+}
+
+function taskQuery() {
+  const { task } = byId("terms").dataset;
+  return task ? `?task=${task}` : "";
+}
+
 async function submit() {
   const { code } = editor;
-  const key = `${form.elements.key.value}-${edits}`;
-  const { task } = byId("terms").dataset;
-  const answer = await ask(`${exercisePath}/submissions${task ? `?task=${task}` : ""}`, { code, key });
-  draft.submitted(code);
+  dropRefusals();
+  // Under this key, the server can tell a repeat from a new attempt.
+  const key = form.elements.key.value;
+  const answer = await ask(`${exercisePath}/submissions${taskQuery()}`, { code, key });
+  draft.submitted({ code, label: state.words.submitted, done: "" });
   replaced.hidden = true;
   draft.save();
   await showVerdict(JSON.parse(answer.text).id);
-  if (document.querySelector("#report .status-internal")) edits += 1;
   openTab("report");
   document.querySelector(".reading").scrollIntoView();
 }
@@ -70,12 +89,48 @@ async function showVerdict(id) {
     if (answer?.status !== 200) await new Promise((go) => setTimeout(go, RETRY_MILLISECONDS));
   }
   showTrouble("submit");
-  for (const part of [...parse(answer.text).children]) byId(part.id).replaceWith(part);
-  openTab(currentTab());
+  swapIn([...parse(answer.text).children]);
   const report = byId("report");
-  wakeFigures(report);
-  editor.mark(report, report.dataset.code);
   announce([...report.querySelectorAll(".summary, .mistake > h2")].map((part) => part.textContent).join(" "));
+}
+
+// A due time may have passed, or another tab may have submitted.
+async function refresh() {
+  if (!state.person || document.hidden) return;
+  const before = byId("counting");
+  const answer = await ask(`${exercisePath}/standing${taskQuery()}`).catch(() => null);
+  if (!answer || send.ariaDisabled || before !== byId("counting")) return;
+  showTrouble("refresh");
+  const fresh = parse(answer.text);
+  const hasSubmitted = fresh.getElementById("counting").dataset.id !== before.dataset.id;
+  // What has not changed is left alone, with the reader's place in it. So is an old report.
+  const isNew = ({ id, textContent }) =>
+    id === "report" ? hasSubmitted : id === "counting" || textContent !== byId(id).textContent;
+  swapIn([...fresh.children].filter(isNew));
+  awaitVerdict();
+}
+
+function swapIn(parts) {
+  for (const part of parts) byId(part.id).replaceWith(part);
+  parts.forEach(wakeFigures);
+  if (parts.some((part) => part.matches(".panel"))) openTab(currentTab());
+  if (parts.includes(byId("report"))) editor.mark(byId("report"), byId("report").dataset.code);
+  showStanding();
+}
+
+function showStanding() {
+  const { dataset } = byId("counting");
+  draft.submitted({ ...dataset });
+  markStale();
+  clearTimeout(refreshTimer);
+  if (!dataset.lastsSeconds) return;
+  const lasts = Math.min(dataset.lastsSeconds * 1000, DAY_MILLISECONDS);
+  refreshTimer = setTimeout(refresh, lasts + Math.random() * SPREAD_MILLISECONDS);
+}
+
+function awaitVerdict() {
+  const waiting = document.querySelector("[data-waiting]");
+  if (waiting) whileGrading(() => showVerdict(waiting.dataset.waiting));
 }
 
 async function whileGrading(work) {
@@ -92,6 +147,8 @@ async function whileGrading(work) {
   Object.assign(send, { ariaDisabled: null, textContent: words });
 }
 
+document.addEventListener("visibilitychange", refresh);
+addEventListener("online", refresh);
 form.addEventListener("submit", (event) => {
   if (!state.person && !isInLms) return;
   event.preventDefault();
@@ -141,12 +198,12 @@ document.querySelector(".reading").addEventListener("click", (event) => {
 });
 
 // Code that came some other way takes the draft's place as an edit, which can be undone.
-const arrived = offered !== state.saved ? offered : takeVisitorsCode();
+const arrived = arrivingCode(offered);
 if (arrived !== undefined && arrived !== editor.code) replace(arrived);
 const address = new URL(location);
 address.searchParams.delete("restore"); // Or a reload would restore it again.
 history.replaceState(history.state, "", address);
 
 editor.mark(byId("report"), byId("report").dataset.code);
-const waiting = document.querySelector("[data-waiting]");
-if (waiting) whileGrading(() => showVerdict(waiting.dataset.waiting));
+showStanding();
+awaitVerdict();

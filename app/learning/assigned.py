@@ -1,0 +1,145 @@
+"""Which of a learner's work counts, and what they have yet to hand in.
+
+A course may set its own copy of a bundled exercise. The same code answers both, but only work on
+the one that is set counts.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.assignments import terms
+from app.assignments.terms import Terms
+from app.catalogue.versions import Catalogue, by_track, course_titles
+from app.core.access import Actor
+from app.grades.counting import share_of
+from app.models.base import now
+from app.models.courses import Member
+from app.models.exercises import ExerciseEntry, ExerciseVersion
+from app.models.submissions import COUNTS, Submission
+from grader.exercise import Exercise
+from grader.tracks import Track
+
+
+@dataclass(frozen=True)
+class Shelf:
+    track: Track | None
+    course: str | None
+    exercises: list[Exercise]
+
+
+@dataclass(frozen=True)
+class Assigned:
+    """The exercises that one person sees, and their tasks. A visitor has no tasks."""
+
+    exercises: dict[str, Exercise]
+    """By slug, in the order in which to take them."""
+    courses: dict[str, str] = field(default_factory=dict)
+    """The course's title, by the slug of each exercise that is a course's own."""
+    tasks: Sequence[Terms] = ()
+    passed_tasks: frozenset[int | None] = frozenset()
+    is_in_course: bool = False
+    """Someone who is in none has no grades, so needs no telling that their work is practice."""
+
+    def shelves(self) -> list[Shelf]:
+        """The tracks, and then the other exercises by course."""
+        shelves = []
+        for track, exercises in by_track(self.exercises.values()):
+            groups = defaultdict(list)
+            for exercise in exercises:
+                groups[self.courses.get(exercise.slug)].append(exercise)
+            shelves += [Shelf(track, course, members) for course, members in groups.items()]
+        return shelves
+
+    def tasks_for(self, exercise: Exercise) -> list[Terms]:
+        return [each for each in self.tasks if each.slug == exercise.slug]
+
+    def target(self, exercise: Exercise, wanted: int | None = None) -> Terms | None:
+        """The open task that an answer to this exercise is for: its own, or else a twin's."""
+        if own := terms.choose(self.tasks_for(exercise), wanted):
+            return own
+        twins = self.twins(exercise)
+        return terms.choose([each for each in self.tasks if each.slug in twins], None)
+
+    def twins(self, exercise: Exercise) -> set[str]:
+        """The slugs of its copies, or of its original and that one's other copies.
+
+        A copy keeps no record of its origin and may be edited, so it is known by its functions.
+        Courses may well give unrelated functions one name, so theirs must share a title too.
+        """
+
+        def is_twin(other: Exercise) -> bool:
+            if set(other.manifest.functions) != set(exercise.manifest.functions):
+                return False
+            own = sum(each.slug in self.courses for each in (exercise, other))
+            shared = exercise.manifest.title.items() & other.manifest.title.items()
+            return own == 1 or (own == 2 and bool(shared))
+
+        return {slug for slug, other in self.exercises.items() if is_twin(other)} - {exercise.slug}
+
+    def lacks_pass(self, exercise: Exercise, wanted: int | None = None) -> bool:
+        """Whether it is set, and no pass at it has been handed in."""
+        target = self.target(exercise, wanted)
+        tasks = [target] if target else self.tasks_for(exercise)
+        return bool(tasks) and self.passed_tasks.isdisjoint(each.task.id for each in tasks)
+
+    def to_suggest(self) -> list[Exercise]:
+        """In order, but where a twin is set, that one takes the other's place."""
+        targets = ((self.target(each), slug) for slug, each in self.exercises.items())
+        slugs = dict.fromkeys(target.slug if target else slug for target, slug in targets)
+        return [self.exercises[slug] for slug in slugs]
+
+
+def to(session: Session, catalogue: Catalogue, viewer: Actor | None) -> Assigned:
+    tracks = by_track(catalogue.listing(session, viewer=viewer))
+    exercises = {exercise.slug: exercise for _, track in tracks for exercise in track}
+    person_id = viewer.person_id if viewer else None
+    seats = select(Member.id).filter_by(person_id=person_id, is_active=True)
+    if not (person_id and session.scalar(seats.limit(1))):
+        return Assigned(exercises)
+    passes = select(Submission.task_id).filter_by(person_id=person_id, status="passed")
+    return Assigned(
+        exercises,
+        course_titles(session, exercises),
+        terms.of(session, person_id, now()),
+        frozenset(session.scalars(passes.distinct())),
+        is_in_course=True,
+    )
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Work that was not handed in for a task, though it could raise that task's grade."""
+
+    submission: Submission
+    made_in: Exercise
+    terms: Terms
+
+
+def offer(session: Session, assigned: Assigned, person_id: int, target: Terms) -> Offer | None:
+    """The best such work at the task's exercise or a twin, and of equals the latest."""
+    exercise = assigned.exercises.get(target.slug)
+    if exercise is None or target.attempts_left == 0:
+        return None
+    theirs = Submission.person_id == person_id
+    handed_in = select(Submission.code).where(theirs, Submission.task_id == target.task.id)
+    query = (
+        select(Submission, ExerciseEntry.slug)
+        .join_from(Submission, ExerciseVersion)
+        .join(ExerciseEntry)
+        .where(theirs, COUNTS, Submission.score > 0)
+        .where(ExerciseEntry.slug.in_([target.slug, *assigned.twins(exercise)]))
+        .where(Submission.code.not_in(handed_in.correlate(None)))
+        .order_by(Submission.score.desc(), Submission.created_at.desc())
+    )
+    if (best := session.execute(query.limit(1)).first()) is None:
+        return None
+    submission, slug = best
+    worth = share_of(target.task, (submission.score or 0) * (1 - target.penalty))
+    points = target.grade.points if target.grade else None
+    if points is not None and worth <= points:
+        return None
+    return Offer(submission, assigned.exercises[slug], target)
