@@ -1,17 +1,45 @@
 """The schema of exercise.toml."""
 
+import re
 import sys
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import AfterValidator, Field, StringConstraints, field_validator
+from pydantic_core import PydanticCustomError
 
+from grader.layout import shown
 from grader.model import Model
 from grader.text import Text
 
 SLUG_PATTERN = r"^[a-z0-9]+(-[a-z0-9]+)*$"
 Slug = Annotated[str, StringConstraints(pattern=SLUG_PATTERN, max_length=64)]
-Name = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w*$")]
 Words = Annotated[Text, Field(min_length=1)]
+
+
+def _refusal(advice: str) -> PydanticCustomError:
+    """A ValueError would be shown with "Value error" before it."""
+    return PydanticCustomError("advice", "{advice}", {"advice": advice})
+
+
+def _tag(tag: str) -> str:
+    if len(tag) > 64 or not re.fullmatch(SLUG_PATTERN, tag):
+        raise _refusal(
+            f'"{shown(tag)}" cannot be a tag; write up to 64 small letters a-z, digits and '
+            "hyphens, as in numpy or linear-algebra"
+        )
+    return tag
+
+
+def _name(name: str) -> str:
+    if not name.isidentifier():
+        raise _refusal(
+            f'"{shown(name)}" is not a name in Python; write the name alone, as in unit_rows'
+        )
+    return name
+
+
+Tag = Annotated[str, AfterValidator(_tag)]
+Name = Annotated[str, AfterValidator(_name)]
 
 
 class Rules(Model):
@@ -24,7 +52,8 @@ class Rules(Model):
     @classmethod
     def _in_the_sandbox(cls, names: list[str]) -> list[str]:
         if absent := set(names) - {"stdlib", "numpy", *sys.stdlib_module_names}:
-            raise ValueError(f"the sandbox has only NumPy and the standard library, not {absent}")
+            listed = ", ".join(sorted(absent))
+            raise _refusal(f"the sandbox has only NumPy and the standard library, not {listed}")
         return names
 
 
@@ -53,7 +82,7 @@ class Question(Model):
     @classmethod
     def _one_is_right(cls, choices: list[Choice]) -> list[Choice]:
         if sum(choice.right for choice in choices) != 1:
-            raise ValueError("exactly one choice must have right = true")
+            raise _refusal("exactly one choice must have right = true")
         return choices
 
 
@@ -62,7 +91,7 @@ class Manifest(Model):
     title: Words
     summary: Text = {}
     difficulty: Literal["easy", "medium", "hard"] = "easy"
-    tags: list[Slug] = []
+    tags: list[Tag] = []
     functions: list[Name] = Field(min_length=1)
     rules: Rules = Rules()
     limits: Limits = Limits()

@@ -12,6 +12,7 @@ from grader import markup
 from grader.exercise import Exercise, ExerciseError
 from grader.figures import Figure
 from grader.grading import Ceiling, Grader
+from grader.groups import behaviours_of
 from grader.layout import USED_FILE, ignored_files
 from grader.links import Course, dead_links
 from grader.manifest import Limits
@@ -202,7 +203,9 @@ def _faults_in_texts(exercise: Exercise, survey: Survey) -> Iterator[str]:
             yield f"figures.py: {'.'.join(map(str, fault['loc']))}: {fault['msg']}"
     markdown = dict(exercise.texts())
     plain = [*survey.texts, *((f"figures.py: {figure.name}", figure.title) for figure in figures)]
-    spoken = {language for text in markdown.values() for language in text}
+    # A group may have been named on the board in more languages than its exercise has.
+    groups = {f"mistakes/{id}.*.md" for id in behaviours_of(exercise).values()}
+    spoken = {code for place, text in markdown.items() if place not in groups for code in text}
     # In an exercise of one language, a title or a message is in that language however it is given.
     for place, text in (*markdown.items(), *(plain if len(spoken) > 1 else ())):
         for language in (code for code in LANGUAGES if text and code in spoken - text.keys()):

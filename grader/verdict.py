@@ -110,6 +110,12 @@ class Verdict(Model):
     behaviour: str | None = Field(
         None, max_length=16, description="Shared by unrecognised answers that go wrong alike."
     )
+    named_by: str | None = Field(
+        None, max_length=16, description="Its behaviour, once that has given the first mistake."
+    )
+    behaviour_version: str | None = Field(
+        None, description="The version whose shown inputs gave `behaviour`, if it is another."
+    )
     fault: str | None = Field(None, description="For staff alone: why the status is `internal`.")
 
     @property

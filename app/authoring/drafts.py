@@ -1,25 +1,26 @@
 """Starting, finding and changing the draft of a course's exercise."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 
-import tomlkit
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.authoring import folder
-from app.authoring.folder import Files, mistake_of
+from app.authoring import folder, group_files, groups
+from app.authoring.folder import Files
+from app.authoring.group_files import Fate
+from app.core.consent import Consent, Notice, without_asking
 from app.core.errors import N_, Refusal
 from app.models.authoring import UNFINISHED, ExerciseDraft, Publication
 from app.models.exercises import ExerciseEntry
 from grader.exercise import Exercise, bundled
-from grader.manifest import SLUG_PATTERN, Group
+from grader.manifest import SLUG_PATTERN
 from grader.scaffold import template_files
 from grader.text import Language
 
 MAX_NAME_LENGTH = 50
+MOST_EARLIER_WORDINGS = 1000
 
 
 def name_from(words: str) -> str:
@@ -42,7 +43,7 @@ def listing(
 
 def find(session: Session, course_id: int, slug: str, lock: bool = False) -> ExerciseDraft:
     """Raises Refusal. Whoever changes a draft or its publications takes the `lock`."""
-    draft = _find(session, course_id, slug, lock) if re.fullmatch(SLUG_PATTERN, slug) else None
+    draft = look_up(session, course_id, slug, lock)
     if draft is None:
         raise Refusal(404, "no-such-exercise", N_("There is no such exercise."))
     return draft
@@ -55,7 +56,7 @@ def start(
     if copy_of and copy_of not in bundled():
         raise Refusal(404, "no-such-exercise", N_("There is no such exercise."))
     slug = f"{name_from(name or copy_of)}-{course_id}"
-    if _find(session, course_id, slug):
+    if look_up(session, course_id, slug):
         message = N_("This course already has an exercise of that name.")
         raise Refusal(409, "name-taken", message)
     if copy_of:
@@ -68,58 +69,75 @@ def start(
 
 def upload(
     session: Session, course_id: int, name: str, files: Files, overwrite: bool
-) -> tuple[ExerciseDraft, list[str]]:
-    """Makes `files` the draft. Also gives the files of named groups that it lacked, which stay."""
+) -> tuple[ExerciseDraft, Fate]:
+    """Makes `files` the draft, but for the named groups that they lack or have in older words."""
     slug = f"{name_from(name)}-{course_id}"
-    draft = _find(session, course_id, slug, lock=True)
+    draft = look_up(session, course_id, slug, lock=True)
     if draft is None:
-        return _add(session, course_id, slug, files), []
-    kept = _named_groups_lacking(draft.files, files)
-    if draft.is_edited and not overwrite and draft.files != files | kept:
+        return _add(session, course_id, slug, files), Fate([], [])
+    before, kept = draft.files, group_files.to_keep(draft.files, draft.earlier_wordings, files)
+    if draft.is_edited and not overwrite and before != files | kept:
         message = N_(
             "The draft of %(name)s has unpublished edits. "
             "Export it first, or choose to overwrite it."
         )
         raise Refusal(409, "unpublished-edits", message, name=draft.name)
-    save(draft, files | kept)
+    save(session, draft, files | kept)
     draft.is_edited = False
-    return draft, sorted(kept)
+    changed = (n for n, text in group_files.among(draft.files).items() if text != before.get(n))
+    return draft, Fate(sorted(kept), sorted(changed))
 
 
-def change(draft: ExerciseDraft, revision: int, files: Mapping[str, str | None]) -> None:
+def change(
+    session: Session, draft: ExerciseDraft, revision: int, files: Mapping[str, str | None]
+) -> None:
     """Writes these files, and removes those that are None, unless the draft has moved on."""
     if revision != draft.revision:
         message = N_("The draft has changed since you read it. Read it again.")
         raise Refusal(409, "draft-changed", message)
-    merged = draft.files | {folder.path_of(name): text for name, text in files.items()}
-    save(draft, {name: text for name, text in merged.items() if text is not None})
+    changes = {folder.path_of(name): text for name, text in files.items()}
+    save(session, draft, _changed(draft.files, changes))
 
 
-def save(draft: ExerciseDraft, files: Files) -> None:
-    files = folder.checked(files)
-    if files != draft.files:
-        draft.files, draft.is_edited = files, True
-        draft.revision += 1
+def save(session: Session, draft: ExerciseDraft, files: Files) -> list[Notice]:
+    """Gives what this takes away from the learners of named groups."""
+    before, files = draft.files, folder.checked(files)
+    if files == before:
+        return []
+    _write(draft, files)
+    draft.is_edited = True
+    return groups.follow_draft(session, draft, before)
 
 
-def add_files(session: Session, course_id: int, slug: str, files: Mapping[str, str]) -> None:
-    """Adds a named group's files, so that the next publication keeps them: one under way too."""
-    if draft := _find(session, course_id, slug, lock=True):
-        draft.files = draft.files | dict(files)
-        draft.revision += 1
+def add_files(session: Session, course_id: int, slug: str, files: Mapping[str, str | None]) -> None:
+    """Writes or removes a named group's files for the next publication: one under way too."""
+    if draft := look_up(session, course_id, slug, lock=True):
+        _write(draft, _changed(draft.files, files))
         under_way = select(Publication).where(Publication.state.in_(UNFINISHED))
         for publication in session.scalars(under_way.filter_by(draft_id=draft.id)):
-            publication.files = publication.files | dict(files)
+            publication.files = _changed(publication.files, files)
 
 
-def discard(session: Session, draft: ExerciseDraft) -> None:
+def discard(
+    session: Session,
+    draft: ExerciseDraft,
+    revision: int | None = None,
+    consent: Consent = without_asking,
+) -> None:
+    """`revision` is the one that a page showed."""
     if session.scalar(select(ExerciseEntry.id).filter_by(slug=draft.slug)):
         message = N_("A published exercise cannot be deleted, since work may rest on it.")
         raise Refusal(409, "already-published", message)
+    message = N_("The draft has changed since you opened it. Those changes will be deleted too.")
+    consent([] if revision in (None, draft.revision) else [Notice(message)])
     session.delete(draft)
 
 
-def _find(session: Session, course_id: int, slug: str, lock: bool = False) -> ExerciseDraft | None:
+def look_up(
+    session: Session, course_id: int, slug: str, lock: bool = False
+) -> ExerciseDraft | None:
+    if not re.fullmatch(SLUG_PATTERN, slug):  # The database cannot take a NUL.
+        return None
     query = select(ExerciseDraft).filter_by(course_id=course_id, slug=slug)
     return session.scalar(query.with_for_update() if lock else query)
 
@@ -131,24 +149,12 @@ def _add(session: Session, course_id: int, slug: str, files: Mapping[str, str]) 
     return draft
 
 
-def _named_groups_lacking(old: Files, new: Files) -> Files:
-    explained = {mistake_of(name) for name in new if name.endswith(".md")}
-    kept = {}
-    for name, text in old.items():
-        id = mistake_of(name)
-        if f"mistakes/{id}.toml" not in old:
-            continue
-        is_group = name.endswith(".toml")
-        if (is_group and name not in new) or (name.endswith(".md") and id not in explained):
-            kept[name] = text
-        elif is_group and _behaviours(text) - _behaviours(new[name]):
-            both = _behaviours(text) | _behaviours(new[name])
-            kept[name] = tomlkit.dumps({"behaviours": sorted(both)})
-    return kept
+def _changed(files: Files, changes: Mapping[str, str | None]) -> Files:
+    return {name: text for name, text in {**files, **changes}.items() if text is not None}
 
 
-def _behaviours(toml: str) -> set[str]:
-    try:
-        return set(Group.model_validate(tomllib.loads(toml)).behaviours)
-    except (ValueError, RecursionError):
-        return set()
+def _write(draft: ExerciseDraft, files: Files) -> None:
+    gone = group_files.replaced(draft.files, files)
+    draft.earlier_wordings = [*draft.earlier_wordings, *gone][-MOST_EARLIER_WORDINGS:]
+    draft.files = files
+    draft.revision += 1

@@ -7,8 +7,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from app.authoring import drafts, fields, folder
+from sqlalchemy.orm import Session
+
+from app.authoring import drafts, fields, folder, group_files
 from app.authoring.folder import Files, mistake_of
+from app.core.consent import Consent, Notice
 from app.core.errors import N_, Refusal
 from app.models.authoring import ExerciseDraft
 from grader.text import LANGUAGES, Language, normalize
@@ -29,6 +32,7 @@ class Edit:
     new_mistake: str = ""
     new_file: str = ""
     new_language: str = ""
+    publishes: bool = False
 
     @classmethod
     def of(cls, form: Mapping[str, str], remove: Sequence[str]) -> "Edit":
@@ -41,7 +45,9 @@ class Edit:
         more = {
             key: form.get(key, "").strip() for key in ("new_mistake", "new_file", "new_language")
         }
-        return cls(typed, seen, form.get("revision", ""), remove, **more)
+        return cls(
+            typed, seen, form.get("revision", ""), remove, **more, publishes="publish" in form
+        )
 
     def clashes(self, stored: Mapping[str, str]) -> dict[str, str]:
         """What someone else has saved in the fields that this changes."""
@@ -52,6 +58,17 @@ class Edit:
             if fingerprint(text) not in (self.seen[key], fingerprint(self.typed[key]))
         }
 
+    def unseen(self, files: Files) -> list[str]:
+        """The files that someone else has changed, added or removed since the form was shown."""
+        stored, changed = fields.read(files), dict[str, bool]()
+        for key, seen in self.seen.items():
+            kind, _, name = key.partition(":")
+            if kind in ("file", "title", "text"):
+                changed[name] = changed.get(name) or fingerprint(stored.get(key, "")) != seen
+        # A group that was named meanwhile is no surprise: its learners have its words already.
+        added = files.keys() - changed - group_files.among(files).keys()
+        return sorted([*filter(changed.get, changed), *added]) if self.seen else []
+
 
 def fingerprint(value: str) -> str:
     return hashlib.sha256(normalize(value).encode(errors="replace")).hexdigest()[:16]
@@ -61,7 +78,7 @@ def languages(files: Files) -> list[Language]:
     return [code for code in LANGUAGES if f"statement.{code}.md" in files] or ["en"]
 
 
-def save(draft: ExerciseDraft, edit: Edit) -> str | None:
+def save(session: Session, draft: ExerciseDraft, edit: Edit, consent: Consent) -> str | None:
     """All of `edit`, or raises Refusal. Gives the file that it added, if any."""
     if edit.clashes(fields.read(draft.files)):
         message = N_(
@@ -79,7 +96,14 @@ def save(draft: ExerciseDraft, edit: Edit) -> str | None:
     for what in edit.remove:
         files = _without(files, what)
     added = _additions(files, edit)
-    drafts.save(draft, files | added)
+    unseen = edit.unseen(draft.files) if edit.publishes else []
+    notices = drafts.save(session, draft, files | added)
+    if unseen:
+        message = N_(
+            "These have changed since you opened the editor, and would be published too: %(files)s."
+        )
+        notices.append(Notice(message, files=", ".join(unseen)))
+    consent(notices)
     return next(iter(added), None)
 
 

@@ -22,10 +22,11 @@ def leftovers(exercise: Exercise) -> list[Part]:
 
 def _words(exercise: Exercise) -> dict[Part, set[str]]:
     manifest = exercise.manifest
-    mistakes = exercise.mistakes.values()
+    # Every exercise has the same words for the rules' mistakes, and they suit them all.
+    mistakes = (known for id, known in exercise.mistakes.items() if id not in Exercise.RULE_IDS)
     return {
         "settings": {*manifest.title.values(), *manifest.summary.values()},
-        "statement": {text for name, text in exercise.files.items() if "statement." in name},
+        "statement": set(exercise.statement.values()),
         "mistakes": {text for mistake in mistakes for text in mistake.explanation.values()},
         "hints": {text for hint in manifest.hints for text in hint.values()},
     }

@@ -1,14 +1,13 @@
 """Proves a snapshot of a draft in the sandbox and, if it is sound, makes it the current version."""
 
 import logging
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from app.authoring import drafts
+from app.authoring import drafts, groups
 from app.authoring.folder import Files
 from app.catalogue import offering
 from app.catalogue.versions import Catalogue
@@ -24,7 +23,6 @@ from grader.proof import Proof, prove
 from sandbox.errors import SandboxFault
 
 MAX_TRIES = 2
-_FILE = re.compile(r"[^\s:,]+\.(py|md|toml)\b")
 _UNFINISHED = Publication.state.in_(UNFINISHED)
 
 log = logging.getLogger(__name__)
@@ -38,7 +36,7 @@ def start(session: Session, dispatcher: Dispatcher, draft: ExerciseDraft) -> Pub
         if earlier.files == draft.files:
             return earlier
         earlier.state, earlier.files = "superseded", {}
-    publication = Publication(draft_id=draft.id, files=draft.files)
+    publication = Publication(draft_id=draft.id, files=draft.files, revision=draft.revision)
     session.add(publication)
     session.flush()
     dispatcher.enqueue(session, publish, publication.id)
@@ -100,12 +98,6 @@ def read(slug: str, files: Files) -> tuple[Exercise | None, list[str]]:
         return None, ["exercise.toml: it, or a mistake's TOML, is nested too deeply"]
 
 
-def file_of(problem: str) -> str | None:
-    """The file that one of a proof's problems names."""
-    match = _FILE.match(problem)
-    return match[0] if match else None
-
-
 def unfinished(session: Session) -> Iterable[int]:
     return session.scalars(select(Publication.id).where(_UNFINISHED).order_by(Publication.id))
 
@@ -161,6 +153,7 @@ def _make_version(
     if version.figures is None:
         dispatcher.enqueue(session, draw_pages, version.id)
     publication.version = version.digest
+    groups.follow_version(session, draft, exercise)
     if draft.files == publication.files:
         draft.is_edited = False
 
@@ -169,11 +162,12 @@ def _prove(
     context: Context, exercise: Exercise, draft: ExerciseDraft, note: Callable[..., None]
 ) -> Proof:
     with context.database.read() as session:
-        course = _course(session, context.catalogue, draft.course_id)
+        course = linkable(session, context.catalogue, draft.course_id)
     return prove(context.grader, exercise, lambda share: note(percent=int(100 * share)), course)
 
 
-def _course(session: Session, offered: Catalogue, id: int) -> Course:
+def linkable(session: Session, offered: Catalogue, id: int) -> Course:
+    """What a text of this course may link to."""
     own = offered.by_id(session, session.scalars(select(ExerciseEntry.id).filter_by(course_id=id)))
     exercises = {each.slug: each for each in (*offered.listing(session), *own.values())}
     assignment_ids = session.scalars(select(Assignment.id).filter_by(course_id=id)).all()

@@ -1,17 +1,16 @@
 """Copies named groups into the draft of a course's own exercise, for export and later versions."""
 
 import json
-import re
+from collections.abc import Collection
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.authoring import drafts
+from app.authoring import drafts, group_files
 from app.authoring.folder import mistake_of
 from app.board.assigned import Assigned
 from app.models.authoring import ExerciseDraft
 from app.models.named_mistakes import NamedGroup
-from grader.text import LANGUAGES, pick
+from grader.text import LANGUAGES, Language, Text, pick
 
 
 def mistake_ids(session: Session, where: Assigned) -> set[str]:
@@ -19,43 +18,61 @@ def mistake_ids(session: Session, where: Assigned) -> set[str]:
     return set(filter(None, map(mistake_of, draft.files))) if draft else set()
 
 
-def keep(session: Session, where: Assigned, group: NamedGroup, reworded: bool = False) -> None:
+def keep(session: Session, where: Assigned, group: NamedGroup) -> None:
     if (draft := _draft(session, where)) is None:
         return
-    stem = f"mistakes/{group.mistake_id}"
-    files = {f"{stem}.toml": _toml(_behaviours(draft, stem) | {group.behaviour})}
-    # The proof wants a page in every language that the exercise has, and in no other.
-    for language in LANGUAGES:
-        page = f"{stem}.{language}.md"
-        if f"statement.{language}.md" in draft.files and (reworded or page not in draft.files):
-            title, explanation = pick(group.title, language), pick(group.explanation, language)
-            files[page] = f"# {title}\n\n{explanation}\n"
+    id = group.mistake_id
+    pages = _pages(draft, id, group.title, group.explanation)
+    files = {name: text for name, text in pages.items() if text and name not in draft.files}
+    files[f"mistakes/{id}.toml"] = _toml(_behaviours(draft, id) | {group.behaviour})
     drafts.add_files(session, where.course_id, draft.slug, files)
+
+
+def reword(
+    session: Session, where: Assigned, group: NamedGroup, title: Text, explanation: Text
+) -> list[str]:
+    """Call while `group` has its old words. Gives the editor's newer pages that this replaces."""
+    if (draft := _draft(session, where)) is None:
+        return []
+    old = _pages(draft, group.mistake_id, group.title, group.explanation)
+    new = _pages(draft, group.mistake_id, title, explanation)
+    changes = {name: text for name, text in new.items() if text != old[name]}
+    edited = {name: text for name, text in draft.files.items() if name in changes}
+    drafts.add_files(session, where.course_id, draft.slug, changes)
+    return [text for name, text in edited.items() if text not in (old[name], new[name])]
 
 
 def drop(session: Session, where: Assigned, group: NamedGroup) -> None:
     if (draft := _draft(session, where)) is None:
         return
-    stem = f"mistakes/{group.mistake_id}"
-    left = _behaviours(draft, stem) - {group.behaviour}
-    files = {f"{stem}.toml": _toml(left) if left else None}
-    its = [name for name in draft.files if mistake_of(name) == group.mistake_id]
-    is_ours_alone = group.mistake_id not in where.exercise.mistakes
+    id = group.mistake_id
+    left = _behaviours(draft, id) - {group.behaviour}
+    files = {f"mistakes/{id}.toml": _toml(left) if left else None}
+    its = [name for name in draft.files if mistake_of(name) == id]
+    is_ours_alone = id not in where.exercise.mistakes
     if is_ours_alone and not left and not any(name.endswith(".py") for name in its):
         files |= dict.fromkeys(its)
-    drafts.change(draft, draft.revision, files)
+    drafts.add_files(session, where.course_id, draft.slug, files)
 
 
 def _draft(session: Session, where: Assigned) -> ExerciseDraft | None:
-    query = select(ExerciseDraft).filter_by(course_id=where.course_id, slug=where.exercise.slug)
-    return session.scalar(query.with_for_update())
+    return drafts.look_up(session, where.course_id, where.exercise.slug)
 
 
-def _behaviours(draft: ExerciseDraft, stem: str) -> set[str]:
-    # Not parsed, since a draft's file may be in the middle of an edit.
-    text = re.sub("#.*", "", draft.files.get(f"{stem}.toml", ""))
-    return set(re.findall(r"\b[0-9a-f]{16}\b", text))
+def _pages(draft: ExerciseDraft, id: str, title: Text, explanation: Text) -> dict[str, str | None]:
+    """The proof wants a page in every language that the exercise has. A group may have more."""
+
+    def page(language: Language) -> str | None:
+        if language not in title and f"statement.{language}.md" not in draft.files:
+            return None
+        return f"# {pick(title, language)}\n\n{pick(explanation, language)}\n"
+
+    return {f"mistakes/{id}.{language}.md": page(language) for language in LANGUAGES}
 
 
-def _toml(behaviours: set[str]) -> str:
+def _behaviours(draft: ExerciseDraft, id: str) -> set[str]:
+    return {behaviour for behaviour, its in group_files.listed(draft.files).items() if its == id}
+
+
+def _toml(behaviours: Collection[str]) -> str:
     return f"behaviours = {json.dumps(sorted(behaviours))}\n"

@@ -23,6 +23,8 @@ class ExerciseDraft(Base):
     revision: Mapped[int] = mapped_column(default=1)
     # Whether it holds edits that no version and nobody's folder has.
     is_edited: Mapped[bool] = mapped_column(default=False)
+    # Stamps of the pages that its named groups have had, by which an older zip is known.
+    earlier_wordings: Mapped[list[str]] = mapped_column(JSON, default=list, server_default="[]")
 
     @property
     def name(self) -> str:
@@ -40,6 +42,8 @@ class Publication(Base):
     state: Mapped[PublicationState] = mapped_column(String(16), default="queued")
     # The draft as it was. Emptied at the end, when a version or the draft has it.
     files: Mapped[dict[str, str]] = mapped_column(JSON, deferred=True)
+    # The draft's at that moment. Null in the rows of release 0.1.0.
+    revision: Mapped[int | None]
     tries: Mapped[int] = mapped_column(default=0)
     percent: Mapped[int] = mapped_column(default=0)
     # The fields of a `grader.proof.Proof`.

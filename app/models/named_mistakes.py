@@ -36,6 +36,8 @@ class NamedGroup(Base):
     course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"), index=True)
     exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"))
     behaviour: Mapped[str] = mapped_column(String(16))
+    # The digest of the version whose shown inputs give that behaviour.
+    version: Mapped[str | None]
     mistake_id: Mapped[str]
     # The same in every group of one mistake. Where the exercise has words for it, those win.
     title: Mapped[Text] = mapped_column(JSON)

@@ -4,12 +4,12 @@ A stored verdict is not yet that: their course may since have named the group of
 it falls in. So whatever shows a verdict gets it from `as_told`, which changes nothing stored.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from app.assignments import terms
 from app.catalogue.versions import Catalogue, Version
@@ -69,9 +69,17 @@ def as_told(
     task_id: int | None,
 ) -> Feedback:
     """What this person reads of a verdict that `version` gave to their work for this task."""
-    if verdict and verdict.behaviour:
-        if group := _group(session, version.id, verdict.behaviour, person_id, task_id):
-            version = _with_group(session, catalogue, version, group)
+    if verdict is None:
+        return Feedback(None, version)
+    if verdict.behaviour:
+        behaviours = [verdict.behaviour]
+    else:  # A version that lists its group has named it, but the course may have newer words.
+        named = (version.exercise.mistakes[finding.id] for finding in verdict.mistakes)
+        behaviours = [each for known in named if not known.solutions for each in known.behaviours]
+    if group := _group(session, version.id, behaviours, person_id, task_id):
+        current = catalogue.by_id(session, [group.exercise_id])[group.exercise_id]
+        mistakes = {**version.exercise.mistakes, group.mistake_id: mistake_of(group, current)}
+        version = replace(version, exercise=replace(version.exercise, mistakes=mistakes))
         verdict = recognised(verdict, version.exercise)
     return Feedback(verdict, version)
 
@@ -104,23 +112,34 @@ def made_by(session: Session, person_id: int) -> Iterator[tuple[str, str, str, i
         .where(Submission.behaviour.in_(select(NamedGroup.behaviour)))
     )
     for id, version_id, at, slug, behaviour, task_id in session.execute(query).all():
-        if group := _group(session, version_id, behaviour, person_id, task_id):
+        if group := _group(session, version_id, [behaviour], person_id, task_id):
             yield group.mistake_id, slug, id, version_id, at
 
 
 def named_as(mistake_id: str) -> ColumnElement[bool]:
     """Submissions in a group of this name, for a query that joins `ExerciseVersion`."""
-    task = select(Task).join(Assignment).where(Task.id == Submission.task_id)
-    seat = select(Member).filter_by(person_id=Submission.person_id, is_active=True)
-    task = task.filter_by(course_id=NamedGroup.course_id).correlate(Submission, NamedGroup)
-    seat = seat.filter_by(course_id=NamedGroup.course_id).correlate(Submission, NamedGroup)
-    told = task.exists() | (Submission.task_id.is_(None) & seat.exists())
     group = select(NamedGroup).filter_by(
         mistake_id=mistake_id,
         behaviour=Submission.behaviour,
         exercise_id=ExerciseVersion.exercise_id,
     )
-    return group.where(told).exists()
+    return group.where(hears_from(NamedGroup.course_id)).exists()
+
+
+def courses_heard(person_id: int, task_id: int | None) -> Select[int]:
+    """Work for a task hears from that task's course alone; practice, from its person's courses."""
+    if task_id:
+        return select(Assignment.course_id).join(Task).where(Task.id == task_id)
+    return select(Member.course_id).filter_by(person_id=person_id, is_active=True)
+
+
+def hears_from(course_id: int | InstrumentedAttribute[int]) -> ColumnElement[bool]:
+    """The same rule, for a query of submissions."""
+    task = select(Task).join(Assignment).where(Task.id == Submission.task_id)
+    seat = select(Member).filter_by(person_id=Submission.person_id, is_active=True)
+    task = task.filter_by(course_id=course_id).correlate(Submission, NamedGroup)
+    seat = seat.filter_by(course_id=course_id).correlate(Submission, NamedGroup)
+    return task.exists() | (Submission.task_id.is_(None) & seat.exists())
 
 
 def mistake_of(group: NamedGroup, current: Exercise) -> KnownMistake:
@@ -131,27 +150,18 @@ def mistake_of(group: NamedGroup, current: Exercise) -> KnownMistake:
 
 
 def _group(
-    session: Session, version_id: int, behaviour: str | None, person_id: int, task_id: int | None
+    session: Session,
+    version_id: int,
+    behaviours: Sequence[str | None],
+    person_id: int,
+    task_id: int | None,
 ) -> NamedGroup | None:
-    """Work for a task hears from that task's course alone; practice, from its person's courses."""
-    if behaviour is None:
+    if not behaviours:
         return None
-    if task_id:
-        courses = select(Assignment.course_id).join(Task).where(Task.id == task_id)
-    else:
-        courses = select(Member.course_id).filter_by(person_id=person_id, is_active=True)
     return session.scalar(
         select(NamedGroup)
         .join(ExerciseVersion, ExerciseVersion.exercise_id == NamedGroup.exercise_id)
-        .where(ExerciseVersion.id == version_id, NamedGroup.behaviour == behaviour)
-        .where(NamedGroup.course_id.in_(courses))
+        .where(ExerciseVersion.id == version_id, NamedGroup.behaviour.in_(behaviours))
+        .where(NamedGroup.course_id.in_(courses_heard(person_id, task_id)))
         .order_by(NamedGroup.id)
     )
-
-
-def _with_group(
-    session: Session, catalogue: Catalogue, version: Version, group: NamedGroup
-) -> Version:
-    current = catalogue.by_id(session, [group.exercise_id])[group.exercise_id]
-    mistakes = {**version.exercise.mistakes, group.mistake_id: mistake_of(group, current)}
-    return replace(version, exercise=replace(version.exercise, mistakes=mistakes))

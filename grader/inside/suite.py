@@ -14,6 +14,10 @@ from grader.inside.session import Session
 from sandbox.inside.chance import fix_chance
 
 Kind = TypeVar("Kind")
+NO_ASSERT = (
+    "an assert stops the grading when it fails, so the learner would get no verdict. "
+    'Import expect from grader.kit, and write expect(condition, "What is wrong") in its place'
+)
 
 
 class Suite:
@@ -45,7 +49,11 @@ class Suite:
         # Shown inputs stay the same in every version, so that editing a text changes no diagnosis.
         session.seed = self.seed if check.hidden else 0
         with blame("checks.py"):
-            return session.run(check.name, check.function)
+            try:
+                return session.run(check.name, check.function)
+            except AssertionError as error:
+                line = raised_in("checks.py", error).line
+                raise Unsound(f"checks.py, line {line}: {NO_ASSERT}") from None
 
 
 def _defined_in(code: CodeType, kind: type[Kind]) -> list[Kind]:
@@ -61,7 +69,4 @@ def blame(file: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        advice = " (use expect, not assert)" * (
-            file == "checks.py" and type(error) is AssertionError
-        )
-        raise Unsound.because(file, raised_in(file, error), advice) from None
+        raise Unsound.because(file, raised_in(file, error)) from None

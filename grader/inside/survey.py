@@ -21,7 +21,7 @@ from grader.inside.mutants import mutants
 from grader.inside.numeric import is_real
 from grader.inside.prepare import cases_of, compiled
 from grader.inside.slips import mistakes_named, unrun_checks
-from grader.inside.suite import Suite, blame
+from grader.inside.suite import NO_ASSERT, Suite, blame
 from sandbox.inside.remote import Remote
 from sandbox.inside.reply import Ended, Reply, Watch
 
@@ -158,7 +158,8 @@ def _crashes_on_junk(suite: Suite) -> Iterator[str]:
                 for check in (*suite.shown, *suite.hidden):
                     suite.run(session, check)
         except Unsound as unsound:
-            yield f"{unsound} (when a solution returns {kind}; guard against that with expect)"
+            when = f" (when a solution returns {kind}; guard against that with expect)"
+            yield str(unsound) + when * (NO_ASSERT not in str(unsound))
             return
         except Ended:
             yield f"checks.py: the checks hang when a solution returns {kind}"
@@ -178,7 +179,8 @@ def _survivors(suite: Suite, source: str, problems: list[str]) -> tuple[list[str
             if _survives(suite, compiled("mutant", mutant), seconds):
                 survivors.append(mutant)
         except Unsound as unsound:
-            if not str(unsound).startswith("mutant"):
+            is_told = any(problem.startswith(str(unsound)) for problem in problems)
+            if not (is_told or str(unsound).startswith("mutant")):
                 line = next(iter(set(mutant.split("\n")) - set(source.split("\n"))), "").strip()
                 problems.append(f"{unsound} (when the solution has `{line}`)")
     return survivors, tried, len(all)

@@ -59,7 +59,10 @@ class OwnDraft(OwnExercise):
 
 class UploadedDraft(OwnExercise):
     ignored: list[str] = Field(description="Clutter in the zip. Other unread files refuse it.")
-    kept: list[str] = Field(description="Files of named groups that the zip lacked.")
+    kept: list[str] = Field(
+        description="Files of named groups that it lacked, or had in an earlier wording."
+    )
+    changed: list[str] = Field(description="Files of named groups that it changed or added.")
 
 
 class PublicationOutcome(Shape):
@@ -122,11 +125,11 @@ async def upload_exercise(
 
     def store(session: Session) -> UploadedDraft:
         course_id = inside.course.id
-        draft, kept = drafts.upload(
+        draft, fate = drafts.upload(
             session, course_id, name or zipped.name, zipped.files, overwrite
         )
         summary = _summary(draft, publishing.current_versions(session, course_id))
-        return UploadedDraft(**dict(summary), ignored=zipped.ignored, kept=kept)
+        return UploadedDraft(**dict(summary), ignored=zipped.ignored, **fate._asdict())
 
     return await service.database.write_in_thread(store)
 
@@ -145,7 +148,7 @@ def change_exercise_draft(
     """Writes or removes files of the draft. Learners see nothing of it until it is published."""
     with service.database.write() as session:
         draft = drafts.find(session, inside.course.id, slug, lock=True)
-        drafts.change(draft, change.revision, change.files)
+        drafts.change(session, draft, change.revision, change.files)
         return _whole(session, draft)
 
 

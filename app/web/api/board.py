@@ -8,6 +8,7 @@ from pydantic import Field
 from sqlalchemy.orm import Session
 
 from app.board import assigned, counting, exercise, naming, overview, samples
+from app.board.wording import Wording
 from app.web.access import AsAssistant, AsInstructor
 from app.web.api.conventions import (
     LIMIT,
@@ -190,7 +191,8 @@ def name_group(
         where = naming.locked(session, service.catalogue, inside.course.id, slug)
         if isinstance(body, ExistingMistake):
             return naming.add_to(session, where, behaviour, body.mistake).mistake_id
-        return naming.name(session, where, behaviour, body.title, body.explanation).mistake_id
+        typed = Wording(body.title, body.explanation)
+        return naming.name(session, service.catalogue, where, behaviour, typed).mistake_id
 
     mistake = service.database.write_retrying(lambda s: once(s, body, lambda: name(s)))
     return GroupNamed(behaviour=behaviour, mistake=mistake)
@@ -213,7 +215,8 @@ def reword_mistake(
     """Replaces the words of a mistake that was named on the board."""
     with service.database.write() as session:
         where = naming.locked(session, service.catalogue, inside.course.id, slug)
-        naming.reword(session, where, mistake_id, body.title, body.explanation)
+        typed = Wording(body.title, body.explanation)
+        naming.reword(session, service.catalogue, where, mistake_id, typed)
 
 
 def _tally(tally: exercise.Tally, shown: list[samples.Sample]) -> BoardTally:

@@ -7,16 +7,17 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path, Query, Response
 from sqlalchemy.orm import Session
 
-from app.board import assigned, counting, exercise, naming, overview, samples
+from app.board import assigned, counting, exercise, naming, overview, samples, wording
 from app.board.assigned import Assigned
+from app.board.wording import Wording
 from app.core.access import MAX_ID, InCourse
 from app.core.errors import Refusal
 from app.web.access import AsAssistant, AsInstructor
 from app.web.dependencies import TheService
+from app.web.pages.consent import AskFirst
 from app.web.pages.fields import Field
 from app.web.pages.page import ThisPage
 from app.web.security import redirect
-from grader.text import Text
 
 router = APIRouter(prefix="/courses/{course_id}/board")
 
@@ -37,9 +38,10 @@ class View:
 
 
 @dataclass(frozen=True)
-class Wording:
-    title: Text
-    explanation: Text
+class WordingForm:
+    words: Wording
+    seen: dict[str, str]
+    """The stamps of what it first showed."""
 
 
 def _wording(
@@ -47,11 +49,13 @@ def _wording(
     title_tr: Field = "",
     explanation_en: Field = "",
     explanation_tr: Field = "",
-) -> Wording:
-    return Wording({"en": title_en, "tr": title_tr}, {"en": explanation_en, "tr": explanation_tr})
+    seen: Field = "",
+) -> WordingForm:
+    words = Wording({"en": title_en, "tr": title_tr}, {"en": explanation_en, "tr": explanation_tr})
+    return WordingForm(words, dict(zip(words.fields(), seen.split(), strict=False)))
 
 
-Typed = Annotated[Wording, Depends(_wording)]
+Typed = Annotated[WordingForm, Depends(_wording)]
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,7 @@ def name_board_group(
     inside: AsInstructor, visit: ThisVisit, behaviour: Behaviour, typed: Typed
 ) -> Response:
     def name(session: Session, where: Assigned) -> str:
-        group = naming.name(session, where, behaviour, typed.title, typed.explanation)
+        group = naming.name(session, visit.service.catalogue, where, behaviour, typed.words)
         return f"mistake-{group.mistake_id}"
 
     return _change(inside, visit, name, {behaviour: typed})
@@ -104,9 +108,11 @@ def add_board_group(
 
 
 @router.post("/{slug}/groups/{behaviour}/undo")
-def undo_board_group(inside: AsInstructor, visit: ThisVisit, behaviour: Behaviour) -> Response:
+def undo_board_group(
+    inside: AsInstructor, visit: ThisVisit, behaviour: Behaviour, consent: AskFirst
+) -> Response:
     def undo(session: Session, where: Assigned) -> str:
-        naming.undo(session, where, behaviour)
+        naming.undo(session, where, behaviour, consent)
         return f"group-{behaviour}"
 
     return _change(inside, visit, undo, {})
@@ -114,10 +120,11 @@ def undo_board_group(inside: AsInstructor, visit: ThisVisit, behaviour: Behaviou
 
 @router.post("/{slug}/mistakes/{mistake_id}")
 def reword_board_mistake(
-    inside: AsInstructor, visit: ThisVisit, mistake_id: str, typed: Typed
+    inside: AsInstructor, visit: ThisVisit, mistake_id: str, typed: Typed, consent: AskFirst
 ) -> Response:
     def reword(session: Session, where: Assigned) -> str:
-        naming.reword(session, where, mistake_id, typed.title, typed.explanation)
+        catalogue = visit.service.catalogue
+        naming.reword(session, catalogue, where, mistake_id, typed.words, typed.seen, consent)
         return f"mistake-{mistake_id}"
 
     return _change(inside, visit, reword, {mistake_id: typed})
@@ -127,7 +134,7 @@ def _change(
     inside: InCourse,
     visit: Visit,
     work: Callable[[Session, Assigned], str],
-    typed: dict[str, Wording],
+    typed: dict[str, WordingForm],
 ) -> Response:
     """`work` says which part of the board to go back to."""
     course_id, service = inside.course.id, visit.service
@@ -144,7 +151,7 @@ def _board(
     inside: InCourse,
     visit: Visit,
     refusal: Refusal | None = None,
-    typed: dict[str, Wording] | None = None,
+    typed: dict[str, WordingForm] | None = None,
 ) -> Response:
     catalogue, page, view = visit.service.catalogue, visit.page, visit.view
     with visit.service.database.read() as session:
@@ -163,7 +170,8 @@ def _board(
         samples=shown,
         unsigned=samples.unsigned,
         stuck_after=counting.STUCK_AFTER,
-        limits=(naming.MAX_TITLE_LENGTH, naming.MAX_EXPLANATION_LENGTH),
+        limits=(wording.MAX_TITLE_LENGTH, wording.MAX_EXPLANATION_LENGTH),
+        wording_of=Wording,
         typed=typed or {},
         saved=page.request.query_params.get("saved"),
     )

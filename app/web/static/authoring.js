@@ -1,5 +1,6 @@
 // The exercise editor: code boxes, live previews, and care for what is not saved yet.
 
+import { rememberPlace, restorePlace } from "./authoring-place.js";
 import { createEditor } from "./editor.js";
 
 const form = document.getElementById("draft");
@@ -41,6 +42,7 @@ let isReachable = false;
 form.addEventListener("submit", async (event) => {
   if (isReachable) {
     isReachable = isUnsaved = false;
+    rememberPlace(form);
     return;
   }
   event.preventDefault();
@@ -71,4 +73,7 @@ function reveal() {
   (field.querySelector(".cm-content") ?? target).focus({ preventScroll: true });
 }
 addEventListener("hashchange", reveal);
-addEventListener("load", reveal);
+addEventListener("load", () => {
+  restorePlace(form);
+  reveal();
+});

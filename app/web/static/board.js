@@ -73,6 +73,12 @@ async function keepUp() {
   setTimeout(keepUp, Math.min(PAUSE_MILLISECONDS + 10 * took, PATIENCE_MILLISECONDS));
 }
 
+// "Saved" speaks of one moment, so it outlasts neither a reload nor the next edit.
+const address = new URL(location);
+address.searchParams.delete("saved");
+history.replaceState(null, "", address);
+board.addEventListener("input", () => document.getElementById("saved")?.remove());
+
 const linked = document.getElementById(location.hash.slice(1));
 if (linked?.matches("details")) linked.open = true;
 setTimeout(keepUp, PAUSE_MILLISECONDS);

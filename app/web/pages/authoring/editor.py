@@ -1,5 +1,6 @@
 """The editor of a draft: one form with all of it, so that moving about loses nothing."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
@@ -16,8 +17,10 @@ from app.jobs import Service
 from app.models.authoring import Publication
 from app.web.access import AsInstructor, RowId
 from app.web.dependencies import TheService
+from app.web.pages.authoring import problems
 from app.web.pages.authoring.exercises import PREFIX, address
-from app.web.pages.authoring.form import DraftForm, anchor, problem_anchor
+from app.web.pages.authoring.form import DraftForm, anchor
+from app.web.pages.consent import AskFirst
 from app.web.pages.page import Page, ThisPage
 from app.web.security import redirect
 from grader import markup
@@ -35,7 +38,7 @@ async def _posted(request: Request, inside: AsInstructor) -> FormData:
 
 @router.get("/{slug}")
 def edit_draft(
-    page: ThisPage, service: TheService, inside: AsInstructor, slug: str, saved: bool = False
+    page: ThisPage, service: TheService, inside: AsInstructor, slug: str, saved: str = ""
 ) -> Response:
     return _editor(page, service, inside, slug, Edit(), saved=saved)
 
@@ -47,6 +50,7 @@ def save_draft(
     inside: AsInstructor,
     slug: str,
     form: Annotated[FormData, Depends(_posted)],
+    consent: AskFirst,
 ) -> Response:
     remove = list(map(str, form.getlist("remove")))
     edit = Edit.of({key: str(value) for key, value in form.items()}, remove)
@@ -54,16 +58,14 @@ def save_draft(
     try:
         with service.database.write() as session:
             draft = drafts.find(session, inside.course.id, slug, lock=True)
-            added = editing.save(draft, edit)
-            if "publish" in form and not added:
+            added = editing.save(session, draft, edit, consent)
+            if edit.publishes:
                 id = publishing.start(session, service.dispatcher, draft).id
                 return redirect(f"{here}/publications/{id}")
     except Refusal as refusal:
         return _editor(page, service, inside, slug, edit, refusal)
     # The revision makes it a new address, so the browser loads it even to reach an anchor.
-    return redirect(
-        f"{here}?saved=1&revision={draft.revision}" + (f"#{anchor(added)}" if added else "")
-    )
+    return redirect(f"{here}?saved={draft.revision}" + (f"#{anchor(added)}" if added else ""))
 
 
 @router.post("/{slug}/preview")
@@ -88,7 +90,7 @@ def _publication(
 ) -> Response:
     with service.database.read() as session:
         draft = drafts.find(session, inside.course.id, slug)
-        is_first = len(publishing.versions(session, slug)) == 1
+        versions = publishing.versions(session, slug)
     exercise, _ = publishing.read(slug, draft.files)
     return page.render(
         "authoring/publication.html",
@@ -96,9 +98,11 @@ def _publication(
         slug=slug,
         here=address(inside, slug),
         publication=publication,
-        is_first=is_first,
+        is_first=len(versions) == 1,
+        is_in_use=any(v.is_current and v.digest == publication.version for v in versions),
+        is_of_this_draft=publication.revision == draft.revision,
         leftovers=leftovers(exercise) if exercise else [],
-        problem_anchor=problem_anchor,
+        shown_problem=problems.shown,
     )
 
 
@@ -109,26 +113,28 @@ def _editor(
     slug: str,
     edit: Edit,
     refusal: Refusal | None = None,
-    saved: bool = False,
+    saved: str = "",
 ) -> Response:
+    """`saved` is the revision that its reader has just saved."""
     with service.database.read() as session:
         draft = drafts.find(session, inside.course.id, slug)
         versions = publishing.versions(session, slug)
         publication = publishing.latest(session, draft)
-    exercise, problems = publishing.read(slug, draft.files)
+    exercise, to_mend = publishing.read(slug, draft.files)
     return page.render(
         "authoring/editor.html",
         refusal,
         inside=inside,
         here=address(inside, slug),
         draft=draft,
-        form=DraftForm(draft.files, edit),
+        # A page may be rendered in several languages, and a form serves for one rendering.
+        new_form=partial(DraftForm, draft.files, edit),
         exercise=exercise,
-        problems=problems,
+        problems=to_mend,
         leftovers=leftovers(exercise) if exercise else [],
         versions=versions,
         publication=publication,
-        saved=saved,
+        saved=saved == str(draft.revision),
         anchor=anchor,
-        problem_anchor=problem_anchor,
+        shown_problem=problems.shown,
     )

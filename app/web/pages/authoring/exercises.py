@@ -12,6 +12,7 @@ from app.jobs import Service
 from app.web.access import AsInstructor
 from app.web.dependencies import TheService
 from app.web.exercise_files import download
+from app.web.pages.consent import AskFirst
 from app.web.pages.page import Page, ThisPage
 from app.web.security import redirect
 from grader.exercise import bundled
@@ -65,12 +66,12 @@ def upload_own_exercise(
         # Windows writes a folder's other letters in a code page that the zip does not name.
         wrapper = zipped.name if zipped.name.isascii() else ""
         chosen = name or wrapper or PureWindowsPath(archive.filename or "").stem
-        draft, kept = service.database.write_retrying(
+        draft, fate = service.database.write_retrying(
             lambda s: drafts.upload(s, inside.course.id, chosen, zipped.files, overwrite)
         )
     except Refusal as refusal:
         return _list(page, service, inside, refusal, typed={"upload_name": name})
-    uploaded = {"draft": draft, "ignored": zipped.ignored, "kept": kept}
+    uploaded = {"draft": draft, "ignored": zipped.ignored, **fate._asdict()}
     return _list(page, service, inside, uploaded=uploaded)
 
 
@@ -82,9 +83,16 @@ def download_own_exercise(
 
 
 @router.post("/{slug}/discard")
-def discard_own_exercise(service: TheService, inside: AsInstructor, slug: str) -> Response:
+def discard_own_exercise(
+    service: TheService,
+    inside: AsInstructor,
+    slug: str,
+    consent: AskFirst,
+    revision: Annotated[int | None, Form()] = None,
+) -> Response:
     with service.database.write() as session:
-        drafts.discard(session, drafts.find(session, inside.course.id, slug, lock=True))
+        draft = drafts.find(session, inside.course.id, slug, lock=True)
+        drafts.discard(session, draft, revision, consent)
     return redirect(address(inside))
 
 
@@ -104,5 +112,6 @@ def _list(
         "originals": originals,
         "typed": {},
         "uploaded": None,
+        "max_zip_bytes": archives.MAX_ARCHIVE_BYTES,
     }
     return page.render("authoring/list.html", refusal, **context | more)

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from app.authoring import editing, fields, publishing
+from app.authoring import editing, fields
 from app.authoring.editing import Edit
 from app.authoring.folder import Files, mistake_of
+from grader.text import LANGUAGES, Language
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,11 @@ class DraftForm:
         keys = (f"title:mistakes/{id}.{code}.md" for code in (preferred, *self.languages))
         return next(filter(None, map(self._stored.get, keys)), id)
 
+    def languages_of(self, id: str) -> list[Language]:
+        """A group may have been named in a language that the exercise does not have."""
+        more = (code for code in LANGUAGES if f"mistakes/{id}.{code}.md" in self.files)
+        return list(dict.fromkeys([*self.languages, *more]))
+
     def is_touched(self, part: str) -> bool:
         """Whether something unsaved is in the fields or files whose names hold `part`."""
         return any(part in key for key in self.edit.typed)
@@ -73,13 +79,3 @@ def anchor(place: str) -> str:
     return "at-" + re.sub(
         r"[^a-z0-9.]", lambda odd: {"/": "_", "-": "-"}.get(odd[0], f"_{ord(odd[0])}"), place
     )
-
-
-def problem_anchor(problem: str) -> str | None:
-    """Where in the editor to mend it."""
-    file = publishing.file_of(problem)
-    if problem.startswith("exercise.toml: hint"):
-        return "hints"
-    if re.match(r"exercise\.toml: (title|summary|functions|tags|limits(?!\.fig)|rules)", problem):
-        return "settings"
-    return file and anchor(file)
