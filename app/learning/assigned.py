@@ -61,24 +61,21 @@ class Assigned:
         """The open task that an answer to this exercise is for: its own, or else a twin's."""
         if own := terms.choose(self.tasks_for(exercise), wanted):
             return own
-        twins = self.twins(exercise)
-        return terms.choose([each for each in self.tasks if each.slug in twins], None)
+        twins = [each for each in self.tasks if self.is_twin(each.slug, exercise)]
+        return terms.choose(twins, None)
 
-    def twins(self, exercise: Exercise) -> set[str]:
-        """The slugs of its copies, or of its original and that one's other copies.
+    def is_twin(self, slug: str, exercise: Exercise) -> bool:
+        """Whether one is a copy of the other, or both are copies of one exercise.
 
         A copy keeps no record of its origin and may be edited, so it is known by its functions.
         Courses may well give unrelated functions one name, so theirs must share a title too.
         """
-
-        def is_twin(other: Exercise) -> bool:
-            if set(other.manifest.functions) != set(exercise.manifest.functions):
-                return False
-            own = sum(each.slug in self.courses for each in (exercise, other))
-            shared = exercise.manifest.title.items() & other.manifest.title.items()
-            return own == 1 or (own == 2 and bool(shared))
-
-        return {slug for slug, other in self.exercises.items() if is_twin(other)} - {exercise.slug}
+        other = self.exercises.get(slug)
+        if not other or set(other.manifest.functions) != set(exercise.manifest.functions):
+            return False
+        own = (slug in self.courses) + (exercise.slug in self.courses)
+        shared = exercise.manifest.title.items() & other.manifest.title.items()
+        return own == 1 or (own == 2 and bool(shared))
 
     def lacks_pass(self, exercise: Exercise, wanted: int | None = None) -> bool:
         """Whether it is set, and no pass at it has been handed in."""
@@ -124,6 +121,7 @@ def offer(session: Session, assigned: Assigned, person_id: int, target: Terms) -
     exercise = assigned.exercises.get(target.slug)
     if exercise is None or target.attempts_left == 0:
         return None
+    twins = [slug for slug in assigned.exercises if assigned.is_twin(slug, exercise)]
     theirs = Submission.person_id == person_id
     handed_in = select(Submission.code).where(theirs, Submission.task_id == target.task.id)
     query = (
@@ -131,7 +129,7 @@ def offer(session: Session, assigned: Assigned, person_id: int, target: Terms) -
         .join_from(Submission, ExerciseVersion)
         .join(ExerciseEntry)
         .where(theirs, COUNTS, Submission.score > 0)
-        .where(ExerciseEntry.slug.in_([target.slug, *assigned.twins(exercise)]))
+        .where(ExerciseEntry.slug.in_([target.slug, *twins]))
         .where(Submission.code.not_in(handed_in.correlate(None)))
         .order_by(Submission.score.desc(), Submission.created_at.desc())
     )

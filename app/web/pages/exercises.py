@@ -124,7 +124,7 @@ def workspace(
         solution = solutions.opened_to(session, service.catalogue, page.person.id, exercise)
         offer = assigned.offer(session, work, page.person.id, target) if target else None
     report = feedback.report(page.language) if feedback else None
-    if report and report.passed:
+    if report and report.passed and not offer:
         order, here = work.to_suggest(), target.slug if target else exercise.slug
         start = next((i for i, each in enumerate(order) if each.slug == here), 0)
         onward = order[start:] + order[:start]

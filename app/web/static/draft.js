@@ -40,7 +40,7 @@ export function keepDraft(editor, replace) {
     label.className = word;
     if (code === submitted?.code) {
       label.textContent = submitted.label;
-      label.className = "done" in submitted ? "submitted" : "sent";
+      label.className = "done" in submitted ? "submitted" : "uncounted";
     }
     conflict.hidden = !theirs;
     showLeft();

@@ -96,6 +96,16 @@ def test_no_offer_lowers_a_grade_and_a_refused_one_spares_the_draft(course, ada)
     assert refused.status_code == 409 and "# newer</textarea>" in refused.text
 
 
+def test_unrelated_exercises_of_a_course_may_name_their_functions_alike(site, course, ada):
+    files = {**SOFTMAX.files, "exercise.toml": 'title.en = "Other"\nfunctions = ["softmax"]\n'}
+    other = Exercise.from_files(f"other-{course.id}", files)
+    with site.service.database.write() as session:
+        make_current(session, other, course.id)
+    course.assign(other.slug, due_at=now() - timedelta(days=1))
+    course.assign(copy_in(course))
+    assert "another version" not in ada.get(f"/exercises/{other.slug}").text
+
+
 def test_someone_in_no_course_hears_nothing_of_grades(learner):
     assert "practice" not in submit(learner).lower()
 
