@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -17,7 +16,7 @@ from pydantic_core import ErrorDetails
 from grader.layout import ignored_files, is_clutter, is_read, names_in
 from grader.manifest import SLUG_PATTERN, Group, Manifest
 from grader.model import Model
-from grader.text import LANGUAGES, Text, decode
+from grader.text import LANGUAGES, Text, decode, read_toml
 
 BUNDLED = Path(__file__).parent.parent / "exercises"
 REQUIRED_FILES = ("exercise.toml", "starter.py", "solution.py", "checks.py")
@@ -156,13 +155,13 @@ def _translations(files: Mapping[str, str], stem: str) -> Text:
 
 def _parsed(schema: type[Schema], name: str, files: Mapping[str, str]) -> Schema:
     try:
-        return schema.model_validate(tomllib.loads(files.get(name, "")))
-    except tomllib.TOMLDecodeError as error:
-        hint = "; the file has a no-break space" if "\N{NO-BREAK SPACE}" in files[name] else ""
-        raise ExerciseError(f"{name}: {error}{hint}") from error
+        return schema.model_validate(read_toml(files.get(name, "")))
     except ValidationError as error:
         lines = (f"{name}: {_advice(item)}" for item in error.errors())
         raise ExerciseError("\n".join(dict.fromkeys(lines))) from error
+    except ValueError as error:
+        hint = "; the file has a no-break space" if "\N{NO-BREAK SPACE}" in files[name] else ""
+        raise ExerciseError(f"{name}: {error}{hint}") from error
 
 
 def _advice(error: ErrorDetails) -> str:

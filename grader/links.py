@@ -8,6 +8,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from grader import markup
 from grader.exercise import Exercise, bundled
 from grader.layout import shown
+from grader.markup_limits import Budget, OverLimit
 from grader.mentions import Mention, mentions
 
 # The site's pages other than an exercise's. A test compares this with the routes.
@@ -24,6 +25,8 @@ _ANCHORS = {
     "history": ["attempts"],
     "lesson": [],
 }
+_FULL_TEXTS = 4
+"""All the texts of an exercise may cost as much as so many that are at their limits."""
 _NO_PAGE = (
     "leads to no page, and an exercise's files are not served; write a whole address, such as "
     "/exercises/NAME or https://numpy.org, or put it in backticks if it is code"
@@ -53,19 +56,35 @@ class Course:
 
 
 def dead_links(exercise: Exercise, course: Course | None) -> Iterator[str]:
-    """With no `course`, an address that some course could have is given the benefit of doubt."""
+    """With no `course`, an address that some course could have is given the benefit of doubt.
+
+    A text that is over a limit has no links at all. It is reported too, and ends the search.
+    """
     site = _Site(exercise, course)
-    for place, text in exercise.texts():
-        for language, page in text.items():
-            for mention, is_plain in _mentions(place, page):
-                if mention.kind != "link":
-                    cause: str | None = _NEVER_SHOWN[mention.kind]
-                elif is_plain:
-                    cause = "is shown as it is typed in a title or a summary; move it to the text"
-                else:
-                    cause = site.fault(mention, place)
-                if cause:
-                    yield f"{place.replace('*', language)}: {shown(mention.typed)} {cause}"
+    pages = [(place, *each) for place, text in exercise.texts() for each in text.items()]
+    together = Budget(sum(len(page) for *_, page in pages), _FULL_TEXTS)
+    for place, language, page in pages:
+        file = place.replace("*", language)
+        try:
+            cost = markup.cost_of(page, is_phrase=place.endswith(", text"))
+            found = list(_mentions(place, page))
+        except OverLimit as excess:
+            yield f"{file}: {excess}"
+            return
+        try:
+            together.spend_all(cost)
+        except OverLimit as excess:
+            yield f"{file}: with the texts before it, {excess}"
+            return
+        for mention, is_plain in found:
+            if mention.kind != "link":
+                cause: str | None = _NEVER_SHOWN[mention.kind]
+            elif is_plain:
+                cause = "is shown as it is typed in a title or a summary; move it to the text"
+            else:
+                cause = site.fault(mention, place)
+            if cause:
+                yield f"{file}: {shown(mention.typed)} {cause}"
 
 
 def _mentions(place: str, page: str) -> Iterator[tuple[Mention, bool]]:

@@ -1,19 +1,22 @@
 """Markdown with maths, as HTML that is safe to put in a page whoever wrote the Markdown."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
-from typing import Any
+from itertools import accumulate
 
 import nh3
 import pygments
 from markdown_it import MarkdownIt
-from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments.formatters import HtmlFormatter
-from pygments.lexers import get_lexer_by_name
-from pygments.util import ClassNotFound
+from pygments.lexers.python import PythonLexer
+
+from grader.converters import MAX_MILLISECONDS, Converted, convert
+from grader.markup_limits import Budget, Cost, OverLimit, meter
+from grader.text import Language
 
 # There is no `img`: an exercise has no image files, and a page loads nothing from another host.
 _HTML_TAGS = """a blockquote br code div em h1 h2 h3 h4 h5 h6 hr li ol p pre s span strong
@@ -37,33 +40,129 @@ _cleaner = nh3.Cleaner(
 FIGURE = re.compile(r"^!\[\]\(figure:(\w+)\)$", re.MULTILINE)
 """A line that places one of the exercise's figures in a page."""
 _ALIGNED_CELL = re.compile(r'<(td|th|mtd) style="text-align: ?(left|center|right)[^"]*"')
+_BRACES = re.compile(r"\\.|([{}])")
+MAX_FORMULA_CHARACTERS = 10_000
+MAX_FORMULA_DEPTH = 50
+_MOST_HIGHLIGHTED = 20_000
+_HIGHLIGHTING_MILLISECONDS = 1000
+# Python's lexer takes quadratic time on a long line, and on a long run of blank ones.
+_SLOW_TO_LEX = re.compile(r"^.{1000}|\s{200}", re.MULTILINE)
+
+
+class _Rendering:
+    """One stretch of Markdown. Raises OverLimit."""
+
+    def __init__(self, markdown: str, is_phrase: bool = False) -> None:
+        self.budget = Budget(len(markdown))
+        self.broken_formulas: list[tuple[str, str]] = []
+        env = {"budget": self.budget}
+        blocks = (_parser.parseInline if is_phrase else _parser.parse)(markdown, env)
+        for token in (each for block in blocks for each in (block, *(block.children or ()))):
+            if token.type.startswith("math_"):
+                token.content = self._formula(token.content.strip(), token.type != "math_inline")
+            elif token.type == "fence":
+                token.content = self._code(token.content, next(iter(token.info.split()), ""))
+            # Each use of a reference repeats its address and title.
+            self.budget.spend("html", sum(map(len, map(str, token.attrs.values()))))
+        html = _parser.renderer.render(blocks, _parser.options, env)
+        # A strict content security policy ignores `style`, so alignment becomes a class.
+        self.html = _cleaner.clean(_ALIGNED_CELL.sub(r'<\1 class="align-\2"', html))
+
+    def _formula(self, latex: str, display: bool) -> str:
+        if len(latex) > MAX_FORMULA_CHARACTERS:
+            raise OverLimit("formula-length", MAX_FORMULA_CHARACTERS)
+        depths = accumulate(1 if brace == "{" else -1 for brace in _BRACES.findall(latex) if brace)
+        if max(depths, default=0) > MAX_FORMULA_DEPTH:
+            raise OverLimit("formula-depth", MAX_FORMULA_DEPTH)
+        html, error, _ = self._charged(convert("formula", display, latex))
+        if html is None:
+            raise OverLimit("formula-work", MAX_MILLISECONDS)
+        if error:
+            self.broken_formulas.append((latex, error))
+            return f'<code class="broken-formula">{escape(latex)}</code>'
+        return html
+
+    def _code(self, code: str, language: str) -> str:
+        """Code that is slow to colour is only shown plain."""
+        has_time = self.budget.spent["milliseconds"] < _HIGHLIGHTING_MILLISECONDS
+        html = None
+        if language and has_time and len(code) <= _MOST_HIGHLIGHTED:
+            html = self._charged(convert("code", language, code)).html
+        kind = f' class="language-{escape(language)}"' if language else ""
+        return f"<pre><code{kind}>{html or escape(code)}</code></pre>\n"
+
+    def _charged(self, converted: Converted) -> Converted:
+        # The way there and back costs something too.
+        self.budget.spend("steps", 10)
+        self.budget.spend("milliseconds", round(converted.milliseconds))
+        self.budget.spend("html", len(converted.html or ""))
+        return converted
 
 
 @lru_cache(maxsize=1024)
-def render(markdown: str) -> str:
-    """Sanitised HTML with MathML. A formula that does not render is shown as it was typed."""
-    # A strict content security policy ignores `style`, so alignment becomes a class.
-    html = _ALIGNED_CELL.sub(r'<\1 class="align-\2"', _parser.render(markdown))
-    return _cleaner.clean(html)
+def render(markdown: str, language: Language = "en") -> str:
+    """Sanitised HTML with MathML. A formula that does not render is shown as it was typed.
+
+    So is a whole text that is over a limit, below a notice in `language`.
+    """
+    try:
+        return _Rendering(markdown).html
+    except OverLimit as excess:
+        notice = escape(excess.notice(language))
+        return f'<p class="alert">{notice}</p>\n<pre>{escape(markdown)}</pre>'
 
 
+@lru_cache(maxsize=1024)
 def render_inline(markdown: str) -> str:
-    """The same for a phrase, which gets no paragraph around it."""
-    return _cleaner.clean(_parser.renderInline(markdown))
+    """The same for a phrase, which gets no paragraph around it and no notice."""
+    try:
+        return _Rendering(markdown, is_phrase=True).html
+    except OverLimit:
+        return escape(markdown)
+
+
+def cost_of(markdown: str, is_phrase: bool = False) -> Counter[Cost]:
+    """What it takes to show a text. Raises OverLimit."""
+    total = Budget(len(markdown))
+    for text, figure in [(markdown, None)] if is_phrase else _stretches(markdown):
+        total.spend_all(_Rendering(text, is_phrase).budget.spent)
+        total.spend("figures", bool(figure))
+    return total.spent
+
+
+def broken_formulas(markdown: str) -> list[tuple[str, str]]:
+    """Each formula that does not render, with the reason. Limits are for `cost_of` to report."""
+    try:
+        return _Rendering(markdown).broken_formulas
+    except OverLimit:
+        return []
 
 
 @lru_cache(maxsize=1024)
 def around_figures(markdown: str) -> tuple[tuple[str, str | None], ...]:
     """Each stretch of Markdown, with the name of the figure that follows it, if one does."""
-    fences = [token.map for token in _parser.parse(markdown) if token.type == "fence" and token.map]
-    parts: list[tuple[str, str | None]] = []
+    try:
+        return tuple(_stretches(markdown))
+    except OverLimit:
+        return ((markdown, None),)
+
+
+def _stretches(markdown: str) -> Iterator[tuple[str, str | None]]:
     start = 0
-    for match in FIGURE.finditer(markdown):
-        line = markdown.count("\n", 0, match.start())
-        if not any(first <= line < end for first, end in fences):
-            parts.append((markdown[start : match.start()], match[1]))
-            start = match.end()
-    return (*parts, (markdown[start:], None))
+    if FIGURE.search(markdown):
+        budget = Budget(len(markdown))
+        blocks = _parser.parse(markdown, {"budget": budget})
+        fences = (block.map for block in blocks if block.type == "fence" and block.map)
+        fenced = {line for first, end in fences for line in range(first, end)}
+        line = position = 0
+        for match in FIGURE.finditer(markdown):
+            line += markdown.count("\n", position, match.start())
+            position = match.start()
+            if line not in fenced:
+                budget.spend("figures")
+                yield markdown[start:position], match[1]
+                start = match.end()
+    yield markdown[start:], None
 
 
 def keeps_address(address: str) -> bool:
@@ -71,59 +170,20 @@ def keeps_address(address: str) -> bool:
     return "href=" in _cleaner.clean(f'<a href="{escape(address)}"></a>')
 
 
-def highlight(code: str, language: str = "python") -> str:
-    """`code` as HTML with Pygments' classes, line for line."""
-    try:
-        lexer = get_lexer_by_name(language, stripnl=False)
-    except ClassNotFound:
+def highlight(code: str) -> str:
+    """Python as HTML, line for line. It has Pygments' classes unless finding them may be slow."""
+    if len(code) > _MOST_HIGHLIGHTED or _SLOW_TO_LEX.search(code):
         return escape(code)
-    return pygments.highlight(code, lexer, HtmlFormatter(nowrap=True))
-
-
-def broken_formulas(markdown: str) -> list[tuple[str, str]]:
-    """Each formula that does not render, with the reason."""
-    broken = []
-    for latex, display in _formulas(markdown):
-        try:
-            _mathml(latex, display)
-        except LatexError as error:
-            broken.append((latex, str(error)))
-    return broken
-
-
-def _formulas(markdown: str) -> Iterator[tuple[str, bool]]:
-    for block in _parser.parse(markdown):
-        for token in (block, *(block.children or ())):
-            if token.type.startswith("math_"):
-                yield token.content.strip(), token.type != "math_inline"
-
-
-def _mathml(latex: str, display: bool) -> str:
-    return LatexToMathML(fancy_error=False).convert_with_local_state(latex, displaystyle=display)
-
-
-def _render_formula(latex: str, options: dict[str, Any]) -> str:
-    try:
-        return _mathml(latex, options["display_mode"])
-    except LatexError:
-        return f'<code class="broken-formula">{escape(latex)}</code>'
+    return pygments.highlight(code, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
 
 
 def new_parser() -> MarkdownIt:
-    return (
-        MarkdownIt(
-            "commonmark",
-            {"html": False, "highlight": lambda code, language, _: highlight(code, language)},
-        )
-        .enable(["table", "strikethrough"])
-        .use(
-            dollarmath_plugin,
-            allow_labels=False,
-            allow_digits=False,
-            double_inline=True,
-            renderer=_render_formula,
-        )
-    )
+    """It raises OverLimit. Its renderer takes formulas and fenced code to be HTML already."""
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    dollars = {"allow_labels": False, "allow_digits": False, "double_inline": True}
+    parser.use(dollarmath_plugin, **dollars, renderer=lambda html, _: html)
+    parser.add_render_rule("fence", lambda _, tokens, index, *rest: tokens[index].content)
+    return parser.use(meter)
 
 
 _parser = new_parser()

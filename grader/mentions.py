@@ -15,6 +15,7 @@ from grader import markup
 _HTML_LINK = re.compile(r"<img\b|</a\s*>|<[a-z][^>]*\s(href|src|srcset)\s*=", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2}")
 _INDEXED = re.compile(r"[\w\])`$]")
+_MOST_QUOTED = 500
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,10 @@ class Mention:
 
 
 def mentions(markdown: str, is_phrase: bool) -> Iterator[Mention]:
-    """Parsed as it is shown: a phrase by itself, and a page in stretches between its figures."""
+    """Parsed as it is shown: a phrase by itself, and a page in stretches between its figures.
+
+    Raises OverLimit.
+    """
     if is_phrase:
         blocks = _parser.parseInline(markdown, {"references": {}})
     else:
@@ -73,7 +77,7 @@ def _failed_link(state: StateInline, silent: bool) -> bool:
     # Prose has x[row][column] and [0, 1][0] too: a link has a word, and follows no name.
     if before != "!" and (_INDEXED.match(before) or not _WORD.search(source, start, end)):
         return False
-    close = source.find("]" if opener == "[" else ")", end + 2)
+    close = source.find("]" if opener == "[" else ")", end + 2, end + _MOST_QUOTED)
     token = state.push("failed_link", "", 0)
     token.markup, token.info = opener, source[start : max(close, end + 1) + 1]
     state.pos += 1

@@ -1,12 +1,18 @@
 """Text in the languages that ndkata speaks, and text from files."""
 
-from typing import Literal, get_args
+import re
+import tomllib
+from typing import Any, Literal, get_args
 
 from charset_normalizer import from_bytes
 
 Language = Literal["en", "tr"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 Text = dict[Language, str]
+
+MAX_KEY_PARTS = 100
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}")
 
 
 def pick(text: Text, language: Language) -> str:
@@ -21,6 +27,13 @@ def decode(content: bytes) -> str:
     if match is None:
         raise ValueError("not text in UTF-8, UTF-16 or Windows-1254")
     return normalize(str(match))
+
+
+def read_toml(text: str) -> dict[str, Any]:
+    """Raises ValueError. tomllib's memory grows with the square of a dotted key's length."""
+    if _LONG_KEY.search(text):
+        raise ValueError(f"a key has more than the limit of {MAX_KEY_PARTS} dotted parts")
+    return tomllib.loads(text)
 
 
 def normalize(text: str) -> str:

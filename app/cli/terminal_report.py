@@ -46,15 +46,13 @@ def report_view(file: str, report: Report, language: Language, brief: bool) -> R
             yield from (Text(f"{note.message}{at(note.line)}") for note in report.notes)
 
     def details() -> Iterator[RenderableType]:
-        from rich.markdown import Markdown  # Slow to import, and a pass has no use for it.
-
         if problem := report.problem:
             yield Text(f"\n{problem.message}{at(problem.line)}", "bold")
             for place in problem.traceback:
                 yield Text(f"{place.line:>5} | {place.source}")
         for mistake in report.mistakes:
             yield Text.assemble(f"\n{mistake.title}", at(mistake.line), style="bold yellow")
-            yield Markdown(_FORMULA.sub(r"`\1`", mistake.explanation), hyperlinks=False)
+            yield _prose(mistake.explanation)
             yield from example_view(mistake.example) if mistake.example else ()
         if report.example:
             yield from example_view(report.example)
@@ -83,6 +81,20 @@ def report_view(file: str, report: Report, language: Language, brief: bool) -> R
 def class_summary(passed: int, total: int, mistakes: Counter[str], language: Language) -> Text:
     heading = (f"\n{_label('files', language, passed=passed, all=total)}", "bold")
     return Text.assemble(heading, *(f"\n{n:>5}  {title}" for title, n in mistakes.most_common()))
+
+
+def _prose(markdown: str) -> RenderableType:
+    # Slow to import, and a pass has no use for them.
+    from rich.markdown import Markdown
+
+    from grader.markup import cost_of
+    from grader.markup_limits import OverLimit
+
+    try:
+        cost_of(markdown)
+    except OverLimit:
+        return Text(markdown)
+    return Markdown(_FORMULA.sub(r"`\1`", markdown), hyperlinks=False)
 
 
 def _label(code: str, language: Language, **params: object) -> str:

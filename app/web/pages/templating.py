@@ -33,7 +33,7 @@ def environment(language: Language) -> Environment:
     jinja.filters.update(
         pick=partial(pick, language=language),
         percent=partial(percent, language=language),
-        markdown=lambda text: Markup(markup.render(text)),
+        markdown=lambda text: Markup(markup.render(text, language)),
         # A translation arrives as Markup, which would escape the tags that are added to it.
         inline_markdown=lambda text: Markup(markup.render_inline(str(text))),
         around_figures=markup.around_figures,
