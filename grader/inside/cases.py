@@ -30,7 +30,9 @@ class Unsound(BaseException):
     @classmethod
     def because(cls, file: str, error: Raised, circumstance: str = "") -> "Unsound":
         place = f"{file}, line {error.line}" if error.line else file
-        return cls(f"{place}: {error.kind}: {error.message}{circumstance}")
+        bare = "an assert failed" if error.kind == "AssertionError" else error.kind
+        said = f"{error.kind}: {error.message}" if error.message else bare
+        return cls(f"{place}: {said}{circumstance}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,7 +29,7 @@ class HeldForm:
 def held_form(request: Request) -> HeldForm | None:
     """None unless the request is one of our pages' forms, and has been read."""
     form: FormData | None = getattr(request.state, "form", None)
-    if not form:
+    if form is None:
         return None
     fields, is_whole = [], True
     for name, value in form.multi_items():
@@ -39,7 +39,7 @@ def held_form(request: Request) -> HeldForm | None:
             is_whole = False
         elif name != ONCE and not name.startswith("lms_visit"):  # The next page adds its own.
             fields.append((name, value))
-    return HeldForm(fields, request.headers["Content-Type"].partition(";")[0], is_whole)
+    return HeldForm(fields, request.headers.get("Content-Type", "").partition(";")[0], is_whole)
 
 
 def origin_of(request: Request) -> str:

@@ -26,7 +26,8 @@ from app.web.language import known, negotiate, translations
 from app.web.pages.held_form import ONCE, held_form, origin_of
 from app.web.pages.templating import environment
 from app.web.security import set_cookie
-from grader.text import LANGUAGES, Language
+from grader.causes import Cause, worded
+from grader.text import LANGUAGES, Language, pick
 
 SIGN_IN_COOKIE = "ndkata_sign_in"
 LANGUAGE_COOKIE = "ndkata_language"
@@ -144,6 +145,10 @@ class Page:
         return self.say(said.message) % written
 
     def _written(self, value: object) -> object:
+        if isinstance(value, Cause):
+            return worded(value, self.language)
+        if isinstance(value, dict):  # A text by language.
+            return pick(value, self.language)
         if isinstance(value, datetime):
             return self.when(value)
         return self.number(value) if isinstance(value, float) else value

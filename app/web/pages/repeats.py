@@ -58,7 +58,11 @@ class Repeat(Exception):
 
 
 async def carry_out_once(request: Request, service: TheService, page: ThisPage) -> None:
-    if request.method != "POST" or ONCE not in (form := await request.form()):
+    if request.method != "POST":
+        return
+    # The first reading of a form is the only one, and the exercise editor's may be this large.
+    form = await request.form(max_fields=6000, max_part_size=8 * 2**20)
+    if ONCE not in form:
         return
     request.state.form = form
     database, key = service.database, await _key(page, form)

@@ -10,6 +10,7 @@ from app.authoring import drafts
 from app.catalogue.offering import make_current
 from app.models.courses import Member
 from grader.exercise import Exercise
+from tests.app.board.courses_own import asked, go_ahead
 from tests.app.browsing import PHONE, assert_accessible, button
 from tests.app.classes import Class
 from tests.app.sites import GLOBAL_MAX, RIGHT
@@ -178,7 +179,9 @@ def test_a_group_can_join_a_mistake_be_reworded_and_be_taken_back(lab):
     assert "One maximum for the whole array" in learner.get(learner.reports[1]).text
     assert lab.name(behaviour=behaviour).status_code == 409
     assert lab.api.put(f"/api/v1{lab.path}/mistakes/global-max", json=WORDS).status_code == 409
-    lab.instructor.post(f"{lab.path}/groups/{behaviour}/undo").raise_for_status()
+    question = lab.instructor.post(f"{lab.path}/groups/{behaviour}/undo")
+    assert asked(question)[0].startswith("A group will be taken out of “One maximum")
+    go_ahead(lab.instructor, question, {})
 
     clashing = {"title": {"en": "Global max"}, "explanation": {"en": "First words."}}
     assert lab.name(clashing).json()["mistake"] == "global-max-2"
