@@ -26,8 +26,8 @@ def instant(moment: datetime | None, zone: str) -> datetime | None:
     if moment is None:
         return None
     if moment.year not in YEARS:
-        message = N_("The year must be between %(first)s and %(last)s.")
-        raise Refusal(422, "bad-time", message, first=YEARS[0], last=YEARS[-1])
+        message = N_("The year must be between %(first)s and %(last)s, not %(year)s.")
+        raise Refusal(422, "bad-time", message, first=YEARS[0], last=YEARS[-1], year=moment.year)
     if moment.tzinfo:
         return moment.astimezone(UTC)
     first, second = (moment.replace(tzinfo=ZoneInfo(zone), fold=n).astimezone(UTC) for n in (0, 1))
@@ -40,6 +40,11 @@ def instant(moment: datetime | None, zone: str) -> datetime | None:
         code = "time-repeated"
         message = N_("The clocks in %(zone)s show %(time)s twice. Choose an hour earlier or later.")
     raise Refusal(422, code, message, zone=zone, time=f"{moment:%Y-%m-%d %H:%M}")
+
+
+def written(moment: datetime, zone: str) -> str:
+    """For a message, which is worded before its reader's language is known."""
+    return typed(moment, zone).replace("T", " ")
 
 
 def typed(moment: datetime | None, zone: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 from sqlalchemy import delete, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from app.assignments import clock
 from app.core.errors import N_, Refusal
@@ -64,7 +64,7 @@ def tasks_of(session: Session, assignment: Assignment) -> dict[str, Task]:
     """By the exercise's slug, in their order."""
     query = select(ExerciseEntry.slug, Task).join_from(Task, ExerciseEntry)
     query = query.where(Task.assignment_id == assignment.id).order_by(Task.position, Task.id)
-    return dict(session.execute(query).all())
+    return dict(session.execute(query.options(joinedload(Task.assignment))).all())
 
 
 def assignable(session: Session, course: Course) -> dict[str, int]:

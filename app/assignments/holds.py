@@ -12,7 +12,6 @@ from app.assignments.terms import NEVER, closing, closing_for_all
 from app.catalogue.versions import Catalogue
 from app.grades.counting import due_for
 from app.models.assignments import Assignment, Extension, Task
-from app.models.base import now
 from app.models.courses import Member
 from app.models.exercises import ExerciseEntry, ExerciseVersion
 from app.models.submissions import Submission
@@ -28,10 +27,14 @@ class Hold:
 
 
 def may_read(
-    session: Session, catalogue: Catalogue, people: Collection[int], exercise: Exercise
+    session: Session,
+    catalogue: Catalogue,
+    people: Collection[int],
+    exercise: Exercise,
+    at: datetime,
 ) -> dict[int, Hold | bool]:
     """A pass opens it, and so may the close of an assignment, unless another holds it back."""
-    at, holds = now(), defaultdict(list)
+    holds = defaultdict(list)
     passes = select(Submission.person_id).distinct().filter_by(status="passed")
     passes = passes.where(Submission.person_id.in_(people))
     solved = passes.join(ExerciseVersion).join(ExerciseEntry).filter_by(slug=exercise.slug)

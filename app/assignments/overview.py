@@ -14,7 +14,7 @@ from app.models.assignments import Assignment, Task, has_opened
 from app.models.base import now
 from app.models.courses import Course
 from app.models.exercises import ExerciseEntry
-from app.models.grades import Grade, Override
+from app.models.grades import Override
 from app.models.submissions import Submission
 
 
@@ -42,12 +42,19 @@ def tasks_in(
     return tasks
 
 
-def handed_in(session: Session, course: Course) -> dict[int, int]:
-    """How many of today's learners have made an attempt, by task."""
-    people = learner_ids(course.id)
-    query = select(Grade.task_id, func.count()).join(Task).join(Assignment).group_by(Grade.task_id)
-    query = query.where(Assignment.course_id == course.id, Grade.person_id.in_(people))
-    return dict(session.execute(query.where(Grade.attempts > 0)).all())
+def handed_in(session: Session, course: Course) -> dict[int | None, int]:
+    """How many of today's learners have submitted, by task, whether or not we could grade it."""
+    ours = (
+        Submission.task_id.in_(task_ids(course.id)),
+        Submission.person_id.in_(learner_ids(course.id)),
+    )
+    query = select(Submission.task_id, func.count(Submission.person_id.distinct())).where(*ours)
+    return dict(session.execute(query.group_by(Submission.task_id)).all())
+
+
+def own_slugs(session: Session, course_id: int) -> set[str]:
+    """The course's own exercises. A copy of a bundled one has the same title."""
+    return set(session.scalars(select(ExerciseEntry.slug).filter_by(course_id=course_id)))
 
 
 def faults(session: Session, course: Course) -> dict[int | None, int]:

@@ -30,6 +30,12 @@ class Terms:
     attempts_used: int
     """Those still waiting for a verdict are among them."""
     at: datetime
+    is_ungraded: bool = False
+    """Whether we failed to grade their latest submission."""
+
+    @property
+    def is_handed_in(self) -> bool:
+        return self.attempts_used > 0 or self.is_ungraded
 
     @property
     def assignment(self) -> Assignment:
@@ -76,11 +82,11 @@ def closing_for_all(session: Session, assignment: Assignment) -> datetime | None
 
 
 _PERSON = bindparam("person_id", type_=Integer)
-_USED = select(func.count()).where(
-    Submission.task_id == Task.id, Submission.person_id == _PERSON, COUNTS
-)
+_THEIRS = Submission.task_id == Task.id, Submission.person_id == _PERSON
+_USED = select(func.count()).where(*_THEIRS, COUNTS).scalar_subquery()
+_LATEST = select(Submission.status).where(*_THEIRS).order_by(Submission.created_at.desc()).limit(1)
 _OPENED = (
-    select(Task, ExerciseEntry.slug, Course, Extension, Grade, _USED.scalar_subquery())
+    select(Task, ExerciseEntry.slug, Course, Extension, Grade, _USED, _LATEST.scalar_subquery())
     .join_from(Task, Assignment)
     .join(ExerciseEntry, ExerciseEntry.id == Task.exercise_id)
     .join(Course, Course.id == Assignment.course_id)
@@ -108,9 +114,9 @@ def for_exercise(session: Session, person_id: int, at: datetime, slug: str) -> l
 
 
 def _by_due(
-    rows: Iterable[tuple[Task, str, Course, Extension, Grade, int]], at: datetime
+    rows: Iterable[tuple[Task, str, Course, Extension, Grade, int, str | None]], at: datetime
 ) -> list[Terms]:
-    found = [Terms(*row, at=at) for row in rows]
+    found = [Terms(*row[:-1], at, is_ungraded=row[-1] == "internal") for row in rows]
     return sorted(found, key=lambda terms: terms.due_at or NEVER)
 
 

@@ -14,7 +14,7 @@ from app.gradebook import grid
 from app.models.assignments import Task
 from app.models.courses import Member
 from app.models.grades import Grade
-from app.models.people import Person
+from app.models.people import Person, lock_person
 from app.models.regrades import Regrade, Result
 from app.models.submissions import Submission
 from app.submissions import reports
@@ -33,8 +33,14 @@ class Place:
         return {"task_id": self.task.id, "person_id": self.person_id}
 
 
-def place(session: Session, course_id: int, task_id: int, person_id: int) -> Place:
-    task = session.scalar(tasks_of(course_id).where(Task.id == task_id))
+def place(
+    session: Session, course_id: int, task_id: int, person_id: int, lock: bool = False
+) -> Place:
+    """Raises Refusal. With `lock`, nobody else changes the task or the grade until the commit."""
+    query = tasks_of(course_id).where(Task.id == task_id)
+    task = session.scalar(query.with_for_update(read=True, of=Task) if lock else query)
+    if lock:
+        lock_person(session, person_id)
     member = select(grid.NAME).select_from(Member).filter_by(course_id=course_id).join(Person)
     name = session.scalar(member.where(Person.id == person_id))
     if task is None or name is None:

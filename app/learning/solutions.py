@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 from app.assignments.holds import Hold as Hold
 from app.assignments.holds import may_read
 from app.catalogue.versions import Catalogue
+from app.models.base import now
 from grader.exercise import Exercise
 from grader.text import Text
 
@@ -21,7 +22,7 @@ def opened_to(
     session: Session, catalogue: Catalogue, person_id: int, exercise: Exercise
 ) -> Solution | Hold | None:
     """None where nothing holds it back, and they have only to pass."""
-    answer = may_read(session, catalogue, [person_id], exercise)[person_id]
+    answer = may_read(session, catalogue, [person_id], exercise, now())[person_id]
     if isinstance(answer, Hold):
         return answer
     return Solution(exercise.explanation, exercise.files["solution.py"]) if answer else None

@@ -1,6 +1,7 @@
 """How far a regrade has come, and what it changes."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from sqlalchemy import func, select
@@ -8,6 +9,8 @@ from sqlalchemy.orm import Session
 
 from app.assignments.tasks import tasks_of
 from app.catalogue.versions import Catalogue
+from app.core.consent import Notice, stamp
+from app.core.errors import N_
 from app.gradebook import grid
 from app.grades import counting
 from app.grades.stored import basis_of
@@ -99,6 +102,26 @@ def mark_changes(session: Session, regrade: Regrade) -> list[MarkChange]:
             if after.points != before.points:
                 changes.append(MarkChange(learner, task, before, after))
     return changes
+
+
+def falls(changes: Iterable[MarkChange]) -> str:
+    """A stamp of the grades that fall, for the form that applies them."""
+    return stamp(
+        *((c.task.id, c.learner.person_id, c.after.points) for c in changes if not c.rises)
+    )
+
+
+def unseen_falls(session: Session, regrade: Regrade, shown: str) -> list[Notice]:
+    """A preview's page says which grades fall, but later work or new terms can change that."""
+    changes = mark_changes(session, regrade)
+    count = len({each.learner for each in changes if not each.rises})
+    if not count or falls(changes) == shown:
+        return []
+    message = N_(
+        "Grades have changed since this preview was shown. "
+        "Learners whose grade will now fall: %(count)s."
+    )
+    return [Notice(message, count=count)]
 
 
 def count_result_changes(session: Session, regrade: Regrade) -> int:

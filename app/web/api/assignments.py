@@ -99,11 +99,14 @@ def replace_assignment(
     discard_grades: DiscardGrades = False,
 ) -> AssignmentDetail:
     """Replaces the whole plan and works the grades out again. Tasks that stay keep their ids."""
-    with service.database.write() as session:
+
+    def store(session: Session) -> AssignmentDetail:
         saved = editing.save(
             session, service.dispatcher, inside.course, plan, assignment_id, discard_grades
         )
         return _details(session, saved)[0]
+
+    return service.database.write_retrying(store)
 
 
 @router.delete("/{assignment_id}", status_code=204)
@@ -114,8 +117,9 @@ def delete_assignment(
     discard_grades: DiscardGrades = False,
 ) -> None:
     """Deletes an assignment and its grades. Its submissions stay, as practice."""
-    with service.database.write() as session:
-        editing.remove(session, inside.course, assignment_id, discard_grades)
+    service.database.write_retrying(
+        lambda session: editing.remove(session, inside.course, assignment_id, discard_grades)
+    )
 
 
 @router.get("/{assignment_id}/extensions")

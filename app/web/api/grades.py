@@ -162,7 +162,7 @@ def create_override(
     """Sets the points, with a comment, or lifts the override. The record keeps both."""
 
     def store(session: Session) -> OverrideDetail:
-        place = work.place(session, inside.course.id, task_id, person_id)
+        place = work.place(session, inside.course.id, task_id, person_id, lock=True)
 
         def record() -> Override:
             return overrides.record(

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Response
 from sqlalchemy.orm import Session
 
-from app.assignments import extensions
+from app.assignments import extensions, overview
 from app.core import spreadsheets
 from app.core.access import MAX_ID, InCourse
 from app.core.errors import Refusal
@@ -20,6 +20,8 @@ from app.submissions import reports
 from app.web.access import AsAssistant, RowId
 from app.web.dependencies import TheService
 from app.web.gradebook_files import Section, Words, download
+from app.web.pages.consent import AskFirst
+from app.web.pages.fields import Field
 from app.web.pages.page import Page, ThisPage
 from app.web.security import redirect
 
@@ -50,6 +52,7 @@ def show_gradebook(
         start = start if start < len(found) else 0
         table = grid.load(session, service.catalogue, inside.course.id, found[start:][:PAGE_SIZE])
         faults = grid.our_faults(session, inside.course.id)
+        own = overview.own_slugs(session, inside.course.id)
     failed = defaultdict(list)
     for column in table.columns:
         if column.task.id in faults:
@@ -58,6 +61,7 @@ def show_gradebook(
         "gradebook/grid.html",
         inside=inside,
         grid=table,
+        own=own,
         sections=sorted({learner.section for learner in everyone} - {""}),
         filters={"q": q, "section": section},
         window=(start, PAGE_SIZE, len(found)),
@@ -108,15 +112,19 @@ def save_override(
     inside: AsAssistant,
     task_id: RowId,
     person_id: RowId,
-    points: Annotated[str, Form()] = "",
-    comment: Annotated[str, Form()] = "",
+    consent: AskFirst,
+    points: Field = "",
+    comment: Field = "",
+    shown: Field = "",
     lift: Annotated[bool, Form()] = False,
 ) -> Response:
     try:
         with service.database.write() as session:
-            place = work.place(session, inside.course.id, task_id, person_id)
+            place = work.place(session, inside.course.id, task_id, person_id, lock=True)
             given = None if lift else overrides.read_points(points)
-            overrides.record(session, service.dispatcher, inside.actor, place, given, comment)
+            overrides.record_asking(
+                session, service.dispatcher, inside.actor, place, given, comment, shown, consent
+            )
     except Refusal as refusal:
         typed = points, comment
         return _work_page(service, page, inside, task_id, person_id, refusal=refusal, typed=typed)
@@ -153,6 +161,8 @@ def _work_page(
             days_late=counting.days_late,
             attempts=attempts,
             overrides=overrides.history(session, place),
+            shown=overrides.state(session, place),
+            own=overview.own_slugs(session, course_id),
             typed=typed,
             points=points_for(page),
             submission=submission,

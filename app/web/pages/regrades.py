@@ -4,12 +4,15 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, Response
 
+from app.assignments.overview import own_slugs
 from app.core.access import MAX_ID, InCourse
 from app.core.errors import Refusal
 from app.jobs import Service
 from app.regrades import preview, stages
 from app.web.access import AsInstructor, RowId
 from app.web.dependencies import TheService
+from app.web.pages.consent import AskFirst
+from app.web.pages.fields import Field
 from app.web.pages.gradebook import Start, points_for
 from app.web.pages.page import Page, ThisPage
 from app.web.security import redirect
@@ -57,13 +60,17 @@ def decide_regrade(
     slug: str,
     regrade_id: RowId,
     action: Annotated[Literal["apply", "discard"], Form()],
+    consent: AskFirst,
+    shown: Field = "",
 ) -> Response:
     try:
         with service.database.write() as session:
             stages.current_version(session, inside.course.id, slug)
             regrade = stages.find(session, inside.course.id, regrade_id, lock=True)
             if action == "apply":
+                was_ready = regrade.stage == "ready"
                 stages.apply(session, service.dispatcher, inside.actor, regrade)
+                consent(preview.unseen_falls(session, regrade, shown) if was_ready else [])
             else:
                 stages.discard(session, regrade)
     except Refusal as refusal:
@@ -90,9 +97,11 @@ def _regrade_page(
         if regrade:
             context["progress"] = preview.progress(session, regrade)
         if regrade and regrade.stage in ("ready", "applied"):
+            changes = preview.mark_changes(session, regrade) if regrade.stage == "ready" else []
             context |= {
                 "is_stale": stages.is_stale(session, regrade),
-                "marks": preview.mark_changes(session, regrade) if regrade.stage == "ready" else [],
+                "marks": changes,
+                "shown": preview.falls(changes),
                 "result_count": preview.count_result_changes(session, regrade),
                 "results": preview.result_changes(
                     session, catalogue, regrade, page.language, results, PAGE_SIZE
@@ -103,6 +112,7 @@ def _regrade_page(
             refusal,
             inside=inside,
             exercise=catalogue.version(session, version.id).exercise,
+            is_own=slug in own_slugs(session, inside.course.id),
             regrade=regrade,
             regrades=regrades,
             starts={"marks": marks, "results": results},

@@ -29,7 +29,7 @@ def course(site):
         ({"due_at": "2030-05-01"}, "hours and minutes"),
         ({"due_at": "9999-12-31T23:59"}, "The year must be"),
         ({"due_at": "2030-01-01T10:00", "opens_at": "2030-01-02T10:00"}, "after the opening"),
-        ({"points-softmax": "nan"}, "is worth between"),
+        ({"points-softmax": "nan"}, "between 0.01 and 10,000 points"),
         ({"late_penalty": "10"}, "needs late days"),
         ({"attempt_limit": "0"}, "The attempt limit is"),
         ({"exercise": []}, "Tick between"),

@@ -1,0 +1,54 @@
+"""Extensions keep what a learner has, and settings that would do nothing are refused."""
+
+import pytest
+
+from tests.app.assignments.filling import alert, asked, form_in
+from tests.app.assignments.homework import in_days
+from tests.app.assignments.test_assigned_work import sees_solution
+
+
+@pytest.mark.both_databases
+def test_an_extra_attempt_keeps_the_extended_due_time_and_the_other_way_round(homework):
+    def give(**typed):
+        return homework.form("/extensions").send(typed, member_id=homework.ada.member_id)
+
+    homework.change(due_at=in_days(-5))
+    assert asked(give(due_at="2100-01-01T10:00")) == asked(give(extra_attempts="2")) == []
+    assert homework.extensions() == [("2100-01-01T10:00", 2)]
+    assert homework.marks() == [10] and not sees_solution(homework.bob)
+    assert asked(give(due_at="2100-02-02T10:00")) == []
+    assert homework.extensions() == [("2100-02-02T10:00", 2)]
+    assert "Ada has this extension already" in alert(give(extra_attempts="2"))
+    assert asked(give(extra_attempts="0")) == ["Learners who will have fewer attempts left: 1."]
+
+
+@pytest.mark.parametrize(
+    ("terms", "typed", "code", "words"),
+    [
+        ({"due_at": -5}, {"extra_attempts": 1}, "extension-over", "need a new due time"),
+        ({"due_at": -5}, {"due_at": -1}, "extension-over", "no late work for it to excuse"),
+        ({"attempt_limit": None}, {"extra_attempts": 1}, "no-attempt-limit", "no attempt limit"),
+        ({"due_at": None}, {"due_at": 1}, "extension-too-early", "no due time to extend"),
+        ({}, {"due_at": 1}, "extension-too-early", "must come after the assignment's own, 20"),
+    ],
+)
+def test_an_extension_that_would_do_nothing_is_refused(homework, terms, typed, code, words):
+    terms, typed = (
+        d | {"due_at": in_days(d["due_at"])} if d.get("due_at") else d for d in (terms, typed)
+    )
+    form = homework.form("/extensions")
+    homework.change(**terms)
+    answer = form.send(typed, member_id=homework.bob.member_id)
+    assert answer.status_code == 422 and words in alert(answer)
+    assert form_in(homework.staff, answer, "/extensions")["member_id"] == str(
+        homework.bob.member_id
+    )
+    assert homework.extend(homework.bob, **typed).json()["code"] == code
+    assert homework.extensions() == []
+
+
+def test_a_past_due_time_can_excuse_late_work_and_can_be_sent_again(homework):
+    homework.change(due_at=in_days(-5))
+    excuse = in_days(-2)
+    assert [homework.extend(homework.ada, due_at=excuse).status_code for _ in "12"] == [200, 200]
+    assert homework.marks() == [10]
