@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 
 LTI = "https://purl.imsglobal.org/spec/lti/claim/"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
@@ -45,9 +45,15 @@ class User:
     sub: str = field(default_factory=unique)
     is_suspended: bool = False
 
-    @property
-    def roles(self):
-        return [VOCABULARY + role for role in ROLES[self.role]]
+    def roles(self, lms, in_activity=False):
+        """Moodle asks whether they manage the activity, or elsewhere whether they edit the course.
+
+        Its non-editing teacher, here "assistant", does only the first.
+        """
+        role = self.role
+        if not lms.is_canvas and role in ("assistant", "observer"):
+            role = "instructor" if role == "assistant" and in_activity else "learner"
+        return [VOCABULARY + each for each in ROLES[role]]
 
     @property
     def details(self):
@@ -60,7 +66,8 @@ class User:
 class Mark:
     share: float | None
     changed_at: datetime
-    attempts: int = 1
+    is_overridden: bool = False
+    """Moodle then takes a score, and goes on showing the teacher's."""
 
 
 @dataclass(eq=False)
@@ -73,10 +80,20 @@ class Column:
     resource_id: str | None = None
     tag: str | None = None
     is_published: bool = True
+    is_locked: bool = False
+    allowed_attempts: int | None = None
     id: str = field(default_factory=unique)
     marks: dict = field(default_factory=dict)
     scores: list = field(default_factory=list)
     """Every score that was accepted, in order."""
+    submissions: dict = field(default_factory=dict)
+    """When Canvas holds each person to have handed in. Late policies and modules go by these."""
+
+    def edit(self, lms, user, points):
+        """A teacher types a mark. In Canvas that leaves an existing result's timestamp alone."""
+        before = lms.is_canvas and self.marks.get(user.sub)
+        at = before.changed_at if before else datetime.now(UTC)
+        self.marks[user.sub] = Mark(points / self.maximum, at, is_overridden=not lms.is_canvas)
 
     def grade(self, user):
         mark = self.marks.get(user.sub)
@@ -90,6 +107,20 @@ class Link:
     custom: dict
     url: str | None = None
     id: str = field(default_factory=unique)
+    due_at: datetime | None = None
+    own_due_at: dict = field(default_factory=dict)
+    """By user."""
+
+    def due_variables(self, user):
+        """Canvas's. It tells a learner their own date, and staff the latest that anyone has."""
+        dates = [date for date in (self.due_at, *self.own_due_at.values()) if date]
+        if not (dates and user):
+            return {}
+        own = [self.own_due_at.get(user, self.due_at)] if user.role == "learner" else dates
+        return {
+            "$ResourceLink.submission.endDateTime": max(own).isoformat(),
+            "$Canvas.assignment.earliestEnrollmentDueAt.iso8601": min(own).isoformat(),
+        }
 
     @property
     def columns(self):

@@ -46,7 +46,7 @@ class Reply:
 class Refused(Exception):
     def __init__(self, status, reason, headers=None):
         super().__init__(reason)
-        self.reply = Reply({"error": reason}, status, headers or {})
+        self.reply = Reply({"error": reason} if reason else "", status, headers or {})
 
 
 def require(condition, reason, status=400):

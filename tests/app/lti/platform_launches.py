@@ -137,7 +137,8 @@ def _claims(lms, launch):
     issued_at = int(time.time()) - launch.age_seconds
     custom = lms.tool.custom | (link.custom if link else {})
     known = {"$Context.id.history": ",".join(course.ancestors)}
-    roles = user.roles if user else ["http://purl.imsglobal.org/vocab/lis/v2/system/person#None"]
+    known |= link.due_variables(user) if link and lms.is_canvas else {}
+    roles = user.roles(lms, bool(link)) if user else [VOCABULARY + "system/person#None"]
     if lms.is_canvas and user:  # Someone who teaches any course there has this in all of them.
         roles = [*roles, VOCABULARY + "institution/person#Instructor"]
     claims = {

@@ -122,23 +122,35 @@ def score(lms, request, course_id, column_id):
         require(later, "Refusing score with an earlier timestamp", 409)
     final = body["gradingProgress"] in ("FullyGraded", *["PendingManual"] * lms.is_canvas)
     share = given / body["scoreMaximum"] if final and given is not None else None
-    is_new = body.get(SUBMISSION, {}).get("new_submission", True)
-    column.marks[body["userId"]] = Mark(share, at, before.attempts + is_new if before else 1)
+    require(lms.is_canvas or not column.is_locked, "", 500)
+    if lms.is_canvas and body.get(SUBMISSION, {}).get("new_submission", True):
+        _hand_in(column, body)
+    if not (before and before.is_overridden):
+        column.marks[body["userId"]] = Mark(share, at)
     column.scores.append(body)
     return Reply({"resultUrl": lms.url + request.path} if lms.is_canvas else "")
+
+
+def _hand_in(column, body):
+    made = column.submissions.get(body["userId"], [])
+    reason = "The maximum number of allowed attempts has been reached for this submission"
+    require(len(made) != column.allowed_attempts, reason, 422)
+    if body["activityProgress"] != "Initialized":
+        at = body.get("submission", {}).get("submittedAt", body["timestamp"])
+        column.submissions[body["userId"]] = [*made, datetime.fromisoformat(at)]
 
 
 def results(lms, request, course_id, column_id):
     media_type = MEDIA.format("v2.resultcontainer")
     course = _enter(lms, request, course_id, media_type, AGS + "result.readonly")
     column = _column(course, column_id)
-    return Reply(
-        [
-            {"userId": user.sub, "resultScore": column.grade(user), "resultMaximum": column.maximum}
-            for user in course.users
-            if user.sub in column.marks and request.query.get("user_id", user.sub) == user.sub
-        ]
-    )
+    found = [
+        {"userId": user.sub, "resultScore": column.grade(user), "resultMaximum": column.maximum}
+        for user in course.users
+        if user.sub in column.marks and request.query.get("user_id", user.sub) == user.sub
+    ]
+    found, headers = _paged(lms, request, found)
+    return Reply(found, headers=headers)
 
 
 def memberships(lms, request, course_id):
@@ -147,9 +159,9 @@ def memberships(lms, request, course_id):
         {
             "user_id": user.sub,
             "status": "Inactive" if user.is_suspended else "Active",
-            "roles": user.roles
-            if lms.is_canvas
-            else ["Instructor" if user.role in ("instructor", "assistant") else "Learner"],
+            "roles": [
+                role if lms.is_canvas else role.partition("#")[2] for role in user.roles(lms)
+            ],
             **(user.details if lms.tool.shares_names else {}),
         }
         for user in course.users
