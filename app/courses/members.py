@@ -4,14 +4,15 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Select, delete, func, select
+from sqlalchemy import Select, delete, exists, func, or_, select
 from sqlalchemy.orm import Session, joinedload
 
 from app.accounts.tokens import LearnerName
 from app.core.errors import N_, Refusal
 from app.core.search import fold
 from app.core.text import fold_name, tidy
-from app.models.courses import Course, Invitation, Member, Role
+from app.models.courses import Course, Invitation, Member, Role, rank
+from app.models.lti import LtiPerson
 from app.models.people import Account, Person
 
 KEYS = ("student_id", "login", "email", "canvas_id")
@@ -147,18 +148,38 @@ def change(
     is_active: bool | None = None,
     details: Mapping[str, str] | None = None,
 ) -> Member:
-    """None leaves a thing as it is. Raises Refusal."""
+    """Staff's change, which outlasts what an LMS says. None leaves a thing be. Raises Refusal."""
     lock(session, course_id)
     member = get(session, course_id, member_id)
     if role not in (None, "instructor") or is_active is False:
         keep_an_instructor(session, member)
     if is_active is False:
         session.execute(delete(Invitation).filter_by(member_id=member.id))
-    member.role = role or member.role
-    member.is_active = member.is_active if is_active is None else is_active
+    if role and role != member.role:
+        is_below = member.lms_role and rank(role) < rank(member.lms_role)
+        member.role, member.role_limit = role, role if is_below else None
+    if is_active is not None:
+        member.is_active, member.is_barred = is_active, not is_active
     if details:
         _describe(session, member, details)
     return member
+
+
+def follow_lms(member: Member, role: Role | None) -> None:
+    """Takes what the LMS says of someone, where None is that it does not have them.
+
+    Only news counts, so staff's changes stand. Their demotions and removals outlast news too.
+    """
+    if role != member.lms_role:
+        member.lms_role, member.is_active = role, bool(role) and not member.is_barred
+        if role:
+            member.role = min(role, member.role_limit or role, key=rank)
+
+
+def from_lms(session: Session, members: Sequence[Member]) -> set[int]:
+    """The ids, as people, of those who sign in through an LMS."""
+    theirs = LtiPerson.person_id.in_([member.person_id for member in members])
+    return set(session.scalars(select(LtiPerson.person_id).where(theirs)))
 
 
 def keep_an_instructor(session: Session, leaving: Member) -> None:
@@ -168,7 +189,10 @@ def keep_an_instructor(session: Session, leaving: Member) -> None:
     others = select(Member.id).where(Member.id != leaving.id)
     others = others.filter_by(course_id=leaving.course_id, role="instructor", is_active=True)
     if session.get(Account, leaving.person_id):  # One who is only invited cannot take over yet.
-        others = others.join(Account, Account.person_id == Member.person_id)
+        ways_in = (
+            exists().where(way.person_id == Member.person_id) for way in (Account, LtiPerson)
+        )
+        others = others.where(or_(*ways_in))
     if session.scalar(others.limit(1)) is None:
         message = N_("“%(title)s” would have no instructor. Make someone else an instructor first.")
         title = session.get_one(Course, leaving.course_id).title

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from app.courses import members
 from app.courses.settings import MAX_TITLE_LENGTH
-from app.lti import people, roles
+from app.lti import people, roles, teachers
 from app.lti.claims import Launch, Place
 from app.lti.refusals import Refused, printable
 from app.models.courses import Course, Member
@@ -26,6 +26,8 @@ class Arrival:
     person: Person | None
     """None when nobody is signed in to the platform."""
     member: Member | None
+    awaits_roster: bool = False
+    """Whether their role is a cautious guess until the roster is read."""
 
     @property
     def is_staff(self) -> bool:
@@ -44,12 +46,22 @@ def arrive(session: Session, registration_id: int, launch: Launch) -> Arrival:
     if not (context and launch.sub):
         return Arrival(registration, context, None, None)
     person = people.person_for(session, context, launch.sub)
-    if role := roles.in_course(launch.roles):
-        member = people.member_for(session, context, launch.sub, role, dict(launch))
-        return Arrival(registration, context, person, member)
-    if former := members.seat_of(session, context.course_id, person.id):
-        former.is_active = False
-    return Arrival(registration, context, person, None)
+    members.lock(session, context.course_id)
+    role = roles.in_course(launch.roles)
+    if not (role or members.seat_of(session, context.course_id, person.id)):
+        return Arrival(registration, context, person, None)
+    member = people.seat_for(session, context, launch.sub, dict(launch))
+    if member.is_barred:
+        raise Refused("removed")
+    awaits_roster = False
+    if teachers.is_in_doubt(launch):
+        role = teachers.by_launch(session, context, member)
+        awaits_roster = role != member.lms_role and bool(context.memberships_url)
+    members.follow_lms(member, role)
+    session.flush()
+    return Arrival(
+        registration, context, person, member if member.is_active else None, awaits_roster
+    )
 
 
 def _admit_deployment(session: Session, registration: LtiRegistration, id: str) -> None:
@@ -74,6 +86,7 @@ def _context(
         session.flush()
         context = LtiContext(course_id=course.id, **identity)
         session.add(context)
+    context.is_moodle = launch.is_moodle
     context.memberships_url = launch.roster.context_memberships_url or context.memberships_url
     session.flush()
     return context

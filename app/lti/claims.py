@@ -13,7 +13,11 @@ from app.assignments import clock
 LTI = "https://purl.imsglobal.org/spec/lti/claim/"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
 VERSION = "1.3.0"
-DUE_VARIABLE = "$ResourceLink.submission.endDateTime"
+DUE_VARIABLES = {
+    "due": "$ResourceLink.submission.endDateTime",
+    # To Canvas's staff the first gives the latest date that anyone has, even by an extension.
+    "class_due": "$Canvas.assignment.earliestEnrollmentDueAt.iso8601",
+}
 
 Ident = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")]
 Url = Annotated[str, Field(max_length=4000, pattern=r"^https?://[!-~]+$")]
@@ -50,6 +54,10 @@ class Presentation(Part):
     return_url: str = ""
 
 
+class Product(Part):
+    product_family_code: str = ""
+
+
 class GradeService(Part):
     scope: list[Ident] = []
     lineitem: Url | None = None
@@ -83,6 +91,7 @@ class Launch(Part):
     context: Place | None = Field(None, alias=f"{LTI}context")
     link: Place | None = Field(None, alias=f"{LTI}resource_link")
     custom: dict[str, Any] = Field({}, alias=f"{LTI}custom")
+    product: Product = Field(Product(), alias=f"{LTI}tool_platform")
     presentation: Presentation = Field(Presentation(), alias=f"{LTI}launch_presentation")
     picker: PickerSettings | None = Field(None, alias=f"{DEEP_LINKING}deep_linking_settings")
     grades: GradeService = Field(
@@ -97,16 +106,19 @@ class Launch(Part):
         return self.kind == "LtiDeepLinkingRequest"
 
     @property
+    def is_moodle(self) -> bool:
+        return self.product.product_family_code == "moodle"
+
+    @property
     def exercise(self) -> str:
         """From a custom parameter, or else from the link's own address."""
         in_address = parse_qs(self.target.partition("?")[2]).get("exercise", [""])[0]
         return str(self.custom.get("exercise") or in_address).strip()
 
-    @property
-    def due_at(self) -> datetime | None:
-        """A platform that has no date sends the variable's name back."""
+    def time(self, name: str) -> datetime | None:
+        """A custom parameter's. A platform that has no date sends the variable's name back."""
         with suppress(ValueError):
-            moment = datetime.fromisoformat(str(self.custom.get("due")))
+            moment = datetime.fromisoformat(str(self.custom.get(name)))
             if moment.tzinfo and moment.year in clock.YEARS:
                 return moment
         return None

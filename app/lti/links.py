@@ -1,7 +1,6 @@
 """A resource link as an assignment with one task."""
 
 import re
-from datetime import datetime
 
 from pydantic import ValidationError
 from sqlalchemy import select
@@ -11,13 +10,13 @@ from app.assignments import editing
 from app.authoring import drafts
 from app.catalogue import offering
 from app.courses import members
-from app.grades import counting
 from app.jobs import Dispatcher
+from app.lti import due_times, repicking
 from app.lti.arrivals import Arrival
 from app.lti.claims import Launch
 from app.lti.refusals import printable
 from app.lti_services import scores
-from app.models.assignments import Assignment, Extension, Task
+from app.models.assignments import Assignment, Task
 from app.models.authoring import ExerciseDraft
 from app.models.courses import Course, Member
 from app.models.exercises import ExerciseEntry, ExerciseVersion
@@ -25,9 +24,6 @@ from app.models.lti import LtiLink
 from app.submissions.drawing import draw_pages
 from grader.exercise import Exercise
 from grader.manifest import SLUG_PATTERN
-
-LATE_DAYS = 365
-"""The platform locks a link and applies its own late policy, so we take late work as it is."""
 
 
 def name_of(slug: str) -> str:
@@ -44,54 +40,35 @@ def follow(
     slug = _exercise_in(session, dispatcher, course, arrival.member, launch.exercise)
     if slug is None:
         return None
+    members.lock(session, course.id)
     identity = {"context_id": arrival.context.id, "resource_link_id": launch.link.id}
     link = session.scalar(select(LtiLink).filter_by(**identity))
     same = select(Task).join(ExerciseEntry).where(ExerciseEntry.slug == slug)
-    task = session.scalar(same.where(Task.id == link.task_id)) if link else None
-    if link is None or task is None:  # A link that is given another exercise starts afresh.
-        task = _assign(session, dispatcher, course, slug, launch)
-        link = link or LtiLink(**identity)
-        link.task_id, link.due_at = task.id, launch.due_at
+    title = printable(launch.link.title, 200) or slug
+    if link is None:
+        plan = editing.Plan(title=title, tasks=[_planned(slug, launch)])
+        task = editing.tasks_of(session, editing.save(session, dispatcher, course, plan))[slug]
+        link = LtiLink(**identity, task_id=task.id)
+    else:
+        task = session.scalar(same.where(Task.id == link.task_id)) or repicking.swap(
+            session, dispatcher, course, link, _planned(slug, launch), title
+        )
     link.line_item_url, link.line_items_url = launch.grades.lineitem, launch.grades.lineitems
     link.scopes = launch.grades.scope
     session.add(link)
     session.flush()
-    assignment = session.get_one(Assignment, task.assignment_id)
-    if arrival.is_staff and launch.due_at != link.due_at:
-        assignment.due_at = link.due_at = launch.due_at
-        editing.refresh_all_tasks(session, dispatcher, assignment)
-    elif arrival.member and not arrival.is_staff and launch.due_at:
-        _extend(session, dispatcher, assignment, arrival.member.person_id, launch.due_at)
+    if arrival.member:
+        assignment = session.get_one(Assignment, task.assignment_id)
+        due_times.follow(session, dispatcher, link, assignment, arrival.member, launch)
     scores.catch_up(session, dispatcher, link, arrival.person.id if arrival.person else None)
     return slug, task
 
 
-def _assign(
-    session: Session, dispatcher: Dispatcher, course: Course, slug: str, launch: Launch
-) -> Task:
-    assert launch.link
+def _planned(slug: str, launch: Launch) -> editing.PlannedTask:
     try:
-        planned = editing.PlannedTask(exercise=slug, points=launch.custom["points"])
+        return editing.PlannedTask(exercise=slug, points=launch.custom["points"])
     except (KeyError, ValidationError):
-        planned = editing.PlannedTask(exercise=slug)
-    title = printable(launch.link.title, 200) or slug
-    plan = editing.Plan(title=title, tasks=[planned], due_at=launch.due_at, late_days=LATE_DAYS)
-    return editing.tasks_of(session, editing.save(session, dispatcher, course, plan))[slug]
-
-
-def _extend(
-    session: Session, dispatcher: Dispatcher, assignment: Assignment, person_id: int, to: datetime
-) -> None:
-    """Canvas tells each learner their own date, which must not become everyone's."""
-    identity = {"assignment_id": assignment.id, "person_id": person_id}
-    extension = session.get(Extension, identity)
-    due_at = counting.due_for(assignment, extension)
-    if due_at and to > due_at:
-        extension = extension or Extension(**identity)
-        extension.due_at = to
-        session.add(extension)
-        session.flush()
-        editing.refresh_all_tasks(session, dispatcher, assignment, person_id)
+        return editing.PlannedTask(exercise=slug)
 
 
 def _exercise_in(

@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 from app.core.credentials import digest
 from app.core.text import tidy
 from app.courses import members
-from app.models.courses import Member, Role
+from app.lti_services import erasures
+from app.models.courses import Member
 from app.models.lti import LtiContext, LtiPerson
 from app.models.people import Person
 
@@ -25,6 +26,7 @@ def person_for(session: Session, context: LtiContext, sub: str) -> Person:
     identity = {"registration_id": context.registration_id, "tenant": context.tenant, "sub": sub}
     if person_id := session.scalar(select(LtiPerson.person_id).filter_by(**identity)):
         return session.get_one(Person, person_id)
+    erasures.forget(session, context, sub)
     # Tells anonymous people apart in the gradebook, in any language.
     person = Person(name=f"LMS {digest(sub)[:6]}")
     session.add(person)
@@ -34,17 +36,16 @@ def person_for(session: Session, context: LtiContext, sub: str) -> Person:
     return person
 
 
-def member_for(
-    session: Session, context: LtiContext, sub: str, role: Role, claims: Mapping[str, object]
+def seat_for(
+    session: Session, context: LtiContext, sub: str, claims: Mapping[str, object]
 ) -> Member:
-    """Their seat, active and with this role.
+    """Their seat. A new one is empty until `members.follow_lms` gives it a role.
 
     `claims` is a launch or a roster's entry, which spell names alike. What it omits is kept.
     """
     person = person_for(session, context, sub)
     member = members.seat_of(session, context.course_id, person.id)
-    member = member or Member(course_id=context.course_id, person_id=person.id)
-    member.role, member.is_active = role, True
+    member = member or Member(course_id=context.course_id, person_id=person.id, is_active=False)
     given = {
         detail: text
         for claim, detail in _DETAILS.items()

@@ -71,6 +71,7 @@ REASONS = {
         "The link leads to %(got)s, but this site is %(wanted)s. "
         "Correct the tool's URL in the LMS, or NDKATA_PUBLIC_URL."
     ),
+    "removed": N_("You were removed from this course. Its instructor can bring you back."),
     "may-not-pick": N_("Only a course's staff can pick exercises. Check the role in the LMS."),
     "links-not-accepted": N_(
         "This place in the LMS does not take links to a tool. "

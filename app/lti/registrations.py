@@ -10,6 +10,7 @@ from app.core import outbound
 from app.core.errors import N_, Refusal
 from app.core.settings import Settings
 from app.lti.claims import origin_of
+from app.lti.refusals import printable
 from app.models.lti import LtiDeployment, LtiRegistration
 
 MAX_LENGTH = 500
@@ -31,15 +32,18 @@ class Details(BaseModel):
     is_off: bool = False
 
 
-def listing(session: Session) -> Sequence[LtiRegistration]:
-    return session.scalars(select(LtiRegistration).order_by(LtiRegistration.id)).all()
+def listing(
+    session: Session, after_id: int = 0, size: int | None = None
+) -> Sequence[LtiRegistration]:
+    query = select(LtiRegistration).where(LtiRegistration.id > after_id)
+    return session.scalars(query.order_by(LtiRegistration.id).limit(size)).all()
 
 
-def get(session: Session, id: int) -> LtiRegistration:
+def get(session: Session, id: int, lock: bool = False) -> LtiRegistration:
     """Raises Refusal."""
-    if registration := session.get(LtiRegistration, id):
+    if registration := session.get(LtiRegistration, id, with_for_update=lock or None):
         return registration
-    raise Refusal(404, "no-such-registration", N_("There is nothing at this address."))
+    raise Refusal(404, "no-such-registration", N_("This LMS is no longer registered."))
 
 
 def framers(registration: LtiRegistration) -> list[str]:
@@ -105,6 +109,6 @@ def checked_url(settings: Settings, url: str) -> str:
 def _text(typed: str) -> str:
     text = typed.strip()
     if len(text) > MAX_LENGTH or not text.isprintable():
-        message = N_("Each value is one line of at most %(max)s characters.")
-        raise Refusal(422, "bad-value", message, max=MAX_LENGTH)
+        message = N_("“%(start)s…” must be one line of at most %(max)s characters.")
+        raise Refusal(422, "bad-value", message, start=printable(text, 30), max=MAX_LENGTH)
     return text

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from app.models.courses import Role
 
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+ADMINISTRATOR = "http://purl.imsglobal.org/vocab/lis/v2/system/person#Administrator"
 _ASSISTANT = f"{MEMBERSHIP}/Instructor#TeachingAssistant"
 
 

@@ -12,12 +12,14 @@ from sqlalchemy.orm import Session
 from app.core.errors import N_, Refusal
 from app.courses import members
 from app.jobs import Context, Dispatcher, job
-from app.lti import people, roles
+from app.lti import people, roles, teachers
+from app.lti.refusals import REASONS
+from app.lti_services import erasures
 from app.lti_services.calls import LmsClient, NotOurTurn, client_for, extended
 from app.lti_services.failures import Rejected, Unavailable, back_off, parsed, reason_for
 from app.models.base import now
 from app.models.courses import Member, Role
-from app.models.lti import LtiContext, LtiPerson
+from app.models.lti import LtiContext, LtiPerson, LtiRegistration
 from app.models.lti_services import LtiRosterSync
 
 SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
@@ -57,6 +59,8 @@ def ask(
     """Raises Refusal."""
     if not context.memberships_url:
         raise Refusal(409, "roster-not-shared", NOT_SHARED)
+    if not session.get_one(LtiRegistration, context.registration_id).is_active:
+        raise Refusal(409, "lms-switched-off", REASONS["switched-off"])
     members.lock(session, context.course_id)
     sync = latest_sync(session, context) or LtiRosterSync(context_id=context.id)
     sync.state, sync.asked_at, sync.asked_by = "waiting", now(), person_id
@@ -71,10 +75,16 @@ def ask_if_stale(
     session: Session, dispatcher: Dispatcher, context: LtiContext, member: Member
 ) -> None:
     """Call it after a launch."""
-    if member.role == "instructor" and context.memberships_url:
+    if member.role != "learner" and context.memberships_url:
         sync = latest_sync(session, context)
         if not sync or sync.asked_at < now() - BETWEEN_LAUNCHES:
             ask(session, dispatcher, context, member.person_id)
+
+
+def is_read(context_id: int, session: Session) -> bool:
+    """Or has failed, so that waiting longer is of little use."""
+    sync = session.get(LtiRosterSync, context_id)
+    return not sync or sync.state != "waiting" or sync.failures > 0
 
 
 def _asked(session: Session) -> Sequence[int]:
@@ -98,8 +108,10 @@ def sync_roster(context: Context, context_id: str) -> float | None:
     except (Rejected, Unavailable) as error:
         return _record_failure(context, sync, error)
 
+    added = 0
     for start in range(0, len(listed), BATCH_SIZE):  # Submissions get to write in between.
-        context.database.write_retrying(partial(_seat, course, listed[start : start + BATCH_SIZE]))
+        batch = listed[start : start + BATCH_SIZE]
+        added += context.database.write_retrying(partial(_seat, course, batch))
     subs = {entry.user_id for entry, _ in listed}
     with context.database.write() as session:
         members.lock(session, course.course_id)
@@ -107,7 +119,7 @@ def sync_roster(context: Context, context_id: str) -> float | None:
         removed = _remove(session, course, gone, sync.asked_by)
         row = session.get_one(LtiRosterSync, course.id)
         row.finished_at, row.reason = now(), None
-        row.listed, row.added, row.removed = len(subs), len(subs - before.keys()), removed
+        row.listed, row.added, row.removed = len(subs), added, removed
         if row.asked_at == sync.asked_at:
             row.state = "done"
     return 0
@@ -119,7 +131,7 @@ def _seated(course: LtiContext) -> Select[str, int]:
         select(LtiPerson.sub, Member.id)
         .filter_by(registration_id=course.registration_id, tenant=course.tenant)
         .join(Member, Member.person_id == LtiPerson.person_id)
-        .filter_by(course_id=course.course_id, is_active=True)
+        .where(Member.course_id == course.course_id, Member.lms_role.is_not(None))
     )
 
 
@@ -135,24 +147,30 @@ def _read(lms: LmsClient, course: LtiContext) -> list[tuple[_Entry, Role]]:
     return [(entry, role) for entry in active if (role := roles.in_course(entry.roles))]
 
 
-def _seat(course: LtiContext, listed: list[tuple[_Entry, Role]], session: Session) -> None:
+def _seat(course: LtiContext, listed: list[tuple[_Entry, Role]], session: Session) -> int:
+    """Gives how many have come in."""
     members.lock(session, course.course_id)
-    these = _seated(course).where(LtiPerson.sub.in_(entry.user_id for entry, _ in listed))
-    held = dict(session.execute(these.with_only_columns(LtiPerson.sub, Member.role)).all())
+    erased, added = erasures.among(session, course, [entry.user_id for entry, _ in listed]), 0
     for entry, role in listed:
-        # Moodle's roster and its launches can disagree. A launch is the more exact of the two.
-        role = held.get(entry.user_id, role)
-        people.member_for(session, course, entry.user_id, role, entry.model_dump())
+        if entry.user_id not in erased:
+            member = people.seat_for(session, course, entry.user_id, entry.model_dump())
+            was_active = member.is_active
+            members.follow_lms(member, teachers.by_roster(course, member, role))
+            added += member.is_active and not was_active
+    return added
 
 
 def _remove(session: Session, course: LtiContext, ids: list[int], asker: int | None) -> int:
     removed = 0
-    for id in ids:
-        with suppress(Refusal):  # The last instructor stays.
-            # A site's administrator can teach a course without being on its roster.
-            if members.get(session, course.course_id, id).person_id != asker:
-                members.change(session, course.course_id, id, is_active=False)
-                removed += 1
+    for member in members.load(session, course.course_id, ids):
+        if member.person_id != asker:
+            with suppress(Refusal):  # The last instructor stays.
+                members.keep_an_instructor(session, member)
+                removed += member.is_active
+                members.follow_lms(member, None)
+        elif course.is_moodle and member.lms_role == "assistant":
+            # Only a manager can teach a Moodle course without being on its roster.
+            members.follow_lms(member, "instructor")
     return removed
 
 

@@ -13,7 +13,7 @@ from app.core.credentials import digest, new_secret
 from app.core.errors import N_, Refusal
 from app.jobs import Service
 from app.lti import registrations
-from app.lti.claims import DUE_VARIABLE, Ident, Part, Url
+from app.lti.claims import DUE_VARIABLES, Ident, Part, Product, Url
 from app.lti.refusals import Refused, printable
 from app.models.base import now
 from app.models.lti import LtiInvitation, LtiRegistration
@@ -31,10 +31,6 @@ SCOPES = (
 P = TypeVar("P", bound=Part)
 
 
-class _Product(Part):
-    product_family_code: str = ""
-
-
 class _Configuration(Part):
     issuer: Ident
     authorization_endpoint: Url
@@ -43,8 +39,8 @@ class _Configuration(Part):
     registration_endpoint: Url
     authorization_server: str = ""
     scopes_supported: list[str] = list(SCOPES)
-    product: _Product = Field(
-        _Product(), alias="https://purl.imsglobal.org/spec/lti-platform-configuration"
+    product: Product = Field(
+        Product(), alias="https://purl.imsglobal.org/spec/lti-platform-configuration"
     )
 
 
@@ -137,7 +133,7 @@ def _description(platform: _Configuration, site: str) -> dict[str, object]:
         "domain": site.partition("://")[2],
         "target_link_uri": launch_url,
         "claims": ["iss", "sub", "name", "given_name", "family_name"],
-        "custom_parameters": {"due": DUE_VARIABLE},
+        "custom_parameters": DUE_VARIABLES,
         "messages": [picker],
     }
     if platform.product.product_family_code == "canvas":

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from app.core.database import Database
 from app.core.errors import N_
 from app.lti_services import keys
-from app.lti_services.failures import Rejected, Unavailable, parsed, quote
+from app.lti_services.failures import Faltered, Rejected, Unavailable, parsed, quote
 from app.models.lti import LtiRegistration
 
 MARGIN_SECONDS = 60
@@ -52,7 +52,10 @@ def token_for(
         "client_assertion": _assertion(database, registration),
         "scope": scope,
     }
-    response = send("POST", registration.token_url, data=form)
+    try:
+        response = send("POST", registration.token_url, data=form)
+    except Faltered as error:  # Every grade needs a token, so this is no one grade's fault.
+        raise Unavailable(NO_TOKEN, **error.params) from error
     if response.is_success:
         grant = parsed(response, _Grant)
         # Moodle and Open edX narrow the scopes in silence.

@@ -16,7 +16,14 @@ from app.core import outbound
 from app.core.errors import N_
 from app.jobs import Context
 from app.lti_services.access_tokens import token_for
-from app.lti_services.failures import Rejected, Unavailable, back_off, check_available, quote
+from app.lti_services.failures import (
+    Faltered,
+    Rejected,
+    Unavailable,
+    back_off,
+    check_available,
+    quote,
+)
 from app.models.base import now
 from app.models.lti import LtiRegistration
 from app.models.lti_services import LtiTurn
@@ -107,7 +114,7 @@ def extended(url: str, path: str = "", **query: str | int) -> str:
 
 @contextmanager
 def client_for(context: Context, registration_id: int) -> Iterator[LmsClient]:
-    """Raises NotOurTurn. After Unavailable, the platform is left alone for a while."""
+    """Raises NotOurTurn. After an outage, the platform is left alone for a while."""
     lms = context.database.write_retrying(lambda session: _take(session, context, registration_id))
     pause_seconds = None
     try:
@@ -116,7 +123,7 @@ def client_for(context: Context, registration_id: int) -> Iterator[LmsClient]:
         pause_seconds = 0.0
         raise Unavailable(error.message, **error.params) from error
     except Unavailable as error:
-        pause_seconds = error.seconds
+        pause_seconds = None if isinstance(error, Faltered) else error.seconds
         raise
     finally:
         with context.database.write() as session:

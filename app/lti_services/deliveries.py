@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Row, Select, case, func, select
 from sqlalchemy.orm import Session
 
+from app.lti_services import marks
 from app.models.assignments import Assignment, Task
 from app.models.courses import Member
 from app.models.lti import LtiContext, LtiLink, LtiPerson
@@ -47,5 +48,6 @@ def _deliveries(
         .join(Task, Task.id == LtiLink.task_id)
         .join(Assignment, Assignment.id == Task.assignment_id)
         .join(Member, seat)
+        .where(marks.IS_CURRENT)
         .where(LtiLink.context_id == context.id, *([LtiScore.state == state] if state else []))
     )

@@ -37,6 +37,10 @@ class Unavailable(Refusal):
         self.seconds = seconds
 
 
+class Faltered(Unavailable):
+    """This request went wrong, which says nothing of the platform's other grades and courses."""
+
+
 def reason_for(refusal: Refusal) -> Reason:
     return {"message": refusal.message, "params": {k: str(v) for k, v in refusal.params.items()}}
 
@@ -55,6 +59,8 @@ def quote(response: httpx.Response) -> str:
 def check_available(response: httpx.Response) -> None:
     status = response.status_code
     throttled = status == 403 and "rate limit" in response.text.lower()  # Older Canvas.
+    if status == 500 and not _retry_after(response):  # As Moodle answers for one locked grade.
+        raise Faltered(BUSY, answer=quote(response))
     if throttled or status in (408, 425, 429) or status >= 500:
         raise Unavailable(BUSY, _retry_after(response), answer=quote(response))
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from app.core.errors import N_
 from app.lti_services.calls import LmsClient, accepted, extended
-from app.lti_services.failures import Rejected, parsed, quote
+from app.lti_services.failures import UNREADABLE, Faltered, Rejected, Unavailable, parsed, quote
 from app.models.lti import LtiLink
 from app.models.lti_services import LtiScore
 
@@ -27,6 +27,14 @@ NOT_GRADABLE = N_(
     "The LMS refused the grade (%(answer)s). Check that the activity is published, the course is "
     "open, and this person is enrolled there as a learner."
 )
+NO_ATTEMPTS = N_(
+    "The LMS allows this learner no more attempts. Give them another there and resend, or override "
+    "the grade in ndkata."
+)
+
+
+class NoAttemptsLeft(Rejected):
+    pass
 
 
 class _LineItem(BaseModel):
@@ -66,15 +74,15 @@ def find_or_create(lms: LmsClient, link: LtiLink, label: str, points: float) -> 
 
 
 def post(
-    lms: LmsClient, url: str, sub: str, score: LtiScore, submitted_at: datetime | None
+    lms: LmsClient, url: str, sub: str, score: LtiScore, submitted_at: datetime | None, is_new: bool
 ) -> bool:
     """False if the column has a grade as new as this one, or newer."""
     body: dict[str, object] = {
         "userId": sub,
         "timestamp": score.stamp.isoformat(timespec="milliseconds"),
-        # Unless told otherwise, Canvas counts each score as a new attempt by the learner,
-        # overrides and retries included.
-        "https://canvas.instructure.com/lti/submission": {"new_submission": False},
+        # True uses one of the learner's attempts in Canvas. Without it Canvas records no
+        # submission, so its late policy and its modules' requirements never see the work.
+        "https://canvas.instructure.com/lti/submission": {"new_submission": is_new},
     }
     if score.points is None:  # Anything but a final score erases the grade, as is meant here.
         body |= {"activityProgress": "Initialized", "gradingProgress": "NotReady"}
@@ -87,16 +95,27 @@ def post(
     status = answer.status_code
     if status == 409 or (status == 400 and "timestamp" in answer.text.lower()):
         return False
+    if status == 422 and "allowed attempts" in answer.text:
+        raise NoAttemptsLeft(NO_ATTEMPTS)
     if not answer.is_success:
         raise Rejected(COLUMN_GONE if status in (404, 410) else NOT_GRADABLE, answer=quote(answer))
     return True
 
 
-def held_share(lms: LmsClient, url: str, sub: str) -> float | None:
-    """The grade in the column, out of 1."""
-    url, media_type = extended(url, "/results", user_id=sub), MEDIA.format("v2.resultcontainer")
-    for page in lms.pages(url, [SCOPE + "result.readonly"], media_type):
-        for result in parsed(page, list[_Result]):
-            if str(result.sub) == sub and result.points is not None:
-                return result.points / (result.maximum or 1)
-    return None
+def is_readable(link: LtiLink) -> bool:
+    return SCOPE + "result.readonly" in link.scopes
+
+
+def held_shares(lms: LmsClient, url: str, **query: str) -> dict[str, float]:
+    """The grades in the column, out of 1, by `sub`."""
+    url, media_type = extended(url, "/results", **query), MEDIA.format("v2.resultcontainer")
+    pages = list(lms.pages(url, [SCOPE + "result.readonly"], media_type))
+    try:
+        results = [result for page in pages for result in parsed(page, list[_Result])]
+    except Unavailable as error:  # A platform that cannot be read may still take grades.
+        raise Faltered(UNREADABLE) from error
+    return {
+        str(result.sub): result.points / (result.maximum or 1)
+        for result in results
+        if result.points is not None
+    }

@@ -1,19 +1,24 @@
 """The queue of grades for an LMS: what enters it, and what enters it again."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 
-from sqlalchemy import Select, and_, bindparam, delete, or_, select
+from sqlalchemy import Select, and_, bindparam, or_, select
 from sqlalchemy.orm import Session, joinedload
 
+from app.core.consent import Consent, Notice, without_asking
 from app.core.errors import N_, Refusal
 from app.jobs import Dispatcher
-from app.lti_services.scores_sending import restamp, send_scores
+from app.lti_services import checking, line_items, marks
+from app.lti_services.scores_sending import send_scores
 from app.models.assignments import Task
 from app.models.base import now
 from app.models.courses import Member
 from app.models.grades import Grade
 from app.models.lti import LtiContext, LtiLink, LtiPerson
 from app.models.lti_services import LtiScore
+
+BETWEEN_CHECKS = timedelta(minutes=1)
 
 # Building a statement takes time, and every verdict runs this one, so it is built once.
 _LINK = (
@@ -26,20 +31,24 @@ _LINK = (
 def queue(session: Session, dispatcher: Dispatcher, task: Task, grades: Iterable[Grade]) -> None:
     """Call it in the transaction that changed the grades. Those that the LMS has are skipped."""
     link = session.scalar(_LINK, {"task_id": task.id})
-    points = {grade.person_id: grade.points for grade in grades}
-    if not (link and points and task.points > 0):
+    by_person = {grade.person_id: grade for grade in grades}
+    if not (link and by_person and task.points > 0):
         return
-    theirs = {"person_id": next(iter(points))} if len(points) == 1 else {}
+    theirs = {"person_id": next(iter(by_person))} if len(by_person) == 1 else {}
     stored = select(LtiScore).filter_by(link_id=link.id, **theirs).order_by(LtiScore.id)
     scores = {score.person_id: score for score in session.scalars(stored.with_for_update())}
     changed = []
-    for person_id in points.keys() & session.scalars(_learners(link.context, **theirs)):
-        score = scores.get(person_id)
-        if score is None and points[person_id] is not None:
+    for person_id in by_person.keys() & session.scalars(_learners(link.context, **theirs)):
+        grade, score = by_person[person_id], scores.get(person_id)
+        if score is None and grade.points is not None:
             score = LtiScore(link_id=link.id, person_id=person_id)
-        if score and (score.points, score.maximum) != (points[person_id], task.points):
-            score.points, score.maximum = points[person_id], task.points
-            restamp(score)
+        latest = grade.points, task.points, grade.submission_id
+        if score and (score.points, score.maximum, score.submission_id) != latest:
+            share = score.share
+            score.points, score.maximum, score.submission_id = latest
+            if not marks.same(share, score.share):
+                score.replaces = "anything" if grade.is_overridden else "lower"
+            marks.restamp(score)
             changed.append(score)
     _send(session, dispatcher, link.context, changed)
 
@@ -49,20 +58,14 @@ def catch_up(
 ) -> None:
     """Call it after a launch, which may show a link's column, or that a learner can be graded."""
     context = session.get_one(LtiContext, link.context_id)
-    # A link that is given another exercise gets a new task. A finished score whose person has no
-    # grade at that task is left over from the old one.
-    graded = select(Grade.person_id).filter_by(task_id=link.task_id)
-    over = delete(LtiScore).filter_by(link_id=link.id).where(LtiScore.state != "waiting")
-    session.execute(over.where(LtiScore.person_id.not_in(graded)))
-
     worth_a_try = [and_(LtiScore.state == "failed", LtiScore.person_id == person_id)]
     if link.line_item_url:
         worth_a_try.append(LtiScore.line_item_url.is_distinct_from(link.line_item_url))
     if link.line_items_url:
         worth_a_try.append(LtiScore.line_item_url.is_(None))
-    stuck = select(LtiScore).filter_by(link_id=link.id).where(LtiScore.state != "waiting")
-    stuck = stuck.where(or_(*worth_a_try)).order_by(LtiScore.id).with_for_update()
-    _send(session, dispatcher, context, list(session.scalars(stuck)))
+    stuck = select(LtiScore).filter_by(link_id=link.id).join(LtiLink).order_by(LtiScore.id)
+    stuck = stuck.where(LtiScore.state != "waiting", marks.IS_CURRENT, or_(*worth_a_try))
+    _send(session, dispatcher, context, list(session.scalars(stuck.with_for_update(of=LtiScore))))
 
     # Only learners' grades are queued, so one that they earned while they were staff never was.
     if person_id and (grade := session.get(Grade, (link.task_id, person_id))):
@@ -70,18 +73,50 @@ def catch_up(
 
 
 def resend(
-    session: Session, dispatcher: Dispatcher, context: LtiContext, id: int | None = None
+    session: Session,
+    dispatcher: Dispatcher,
+    context: LtiContext,
+    id: int | None = None,
+    consent: Consent = without_asking,
 ) -> int:
-    """One grade, or all that failed, as new: it replaces what the LMS has. Raises Refusal."""
-    query = select(LtiScore).filter_by(**({"id": id} if id else {"state": "failed"}))
-    query = query.join(LtiLink).where(LtiLink.context_id == context.id).order_by(LtiScore.id)
-    scores = list(session.scalars(query.with_for_update(of=LtiScore)))
-    if id and not scores:
+    """One grade, or all that failed. Raises Refusal.
+
+    It replaces a mark that was set in the LMS only if the grade is known to be superseded.
+    """
+    query = select(LtiScore, LtiLink).join_from(LtiScore, LtiLink)
+    query = query.where(LtiScore.id == id if id else LtiScore.state == "failed")
+    query = query.where(LtiLink.context_id == context.id, marks.IS_CURRENT)
+    rows = session.execute(query.order_by(LtiScore.id).with_for_update(of=LtiScore)).all()
+    if id and not rows:
         raise Refusal(404, "no-such-delivery", N_("This course sends no such grade to its LMS."))
+    scores = [score for score, _ in rows]
+    if scores and scores[0].state == "superseded":
+        consent([_replacing(session, context, scores[0])])
+    else:
+        unread = sum(not line_items.is_readable(link) for _, link in rows)
+        message = N_(
+            "The LMS does not let ndkata read its marks, so any that a teacher set there may be "
+            "replaced. Grades to send: %(count)s."
+        )
+        consent([Notice(message, count=unread)] if unread else [])
     for score in scores:
-        restamp(score)
+        score.replaces = "anything" if score.state == "superseded" else "nothing"
+        marks.restamp(score)
     _send(session, dispatcher, context, scores)
     return len(scores)
+
+
+def check_if_stale(session: Session, dispatcher: Dispatcher, context: LtiContext) -> bool:
+    """Has the course's columns read again. Gives whether any reading is still to come."""
+    settled = select(LtiScore.id).where(LtiScore.link_id == LtiLink.id, checking.IS_SETTLED)
+    query = select(LtiLink).filter_by(context_id=context.id).where(settled.exists())
+    links = list(filter(line_items.is_readable, session.scalars(query.order_by(LtiLink.id))))
+    for link in links:
+        if not link.check_asked_at or link.check_asked_at < now() - BETWEEN_CHECKS:
+            link.wants_check, link.check_asked_at = True, now()
+    if is_to_come := any(link.wants_check for link in links):
+        dispatcher.enqueue(session, send_scores, context.registration_id)
+    return is_to_come
 
 
 def context_of(session: Session, course_id: int) -> LtiContext:
@@ -90,6 +125,17 @@ def context_of(session: Session, course_id: int) -> LtiContext:
     if context := session.scalar(query.options(joinedload(LtiContext.registration))):
         return context
     raise Refusal(404, "no-lms", N_("This course is not connected to an LMS."))
+
+
+def _replacing(session: Session, context: LtiContext, score: LtiScore) -> Notice:
+    seat = select(Member.name).filter_by(course_id=context.course_id, person_id=score.person_id)
+    name, held = session.scalar(seat), score.held_points
+    if held is None:
+        return Notice(N_("This replaces whatever the LMS has for %(name)s."), name=name)
+    message = N_(
+        "This replaces the mark that someone gave %(name)s in the LMS: %(held)s / %(max)s."
+    )
+    return Notice(message, name=name, held=held, max=score.maximum)
 
 
 def _learners(context: LtiContext, **theirs: int) -> Select[int]:
@@ -105,8 +151,7 @@ def _send(
     session: Session, dispatcher: Dispatcher, context: LtiContext, scores: list[LtiScore]
 ) -> None:
     for score in scores:
-        score.state, score.failures, score.reason = "waiting", 0, None
-        score.due_at = max(score.stamp, now())
+        marks.make_wait(score)
     session.add_all(scores)
     if scores:
         dispatcher.enqueue(session, send_scores, context.registration_id)

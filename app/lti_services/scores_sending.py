@@ -4,16 +4,16 @@ A grade's stamp is fixed when it is queued, and platforms refuse an older stamp.
 is repeated, or that a dead process left on its way, cannot undo a newer grade.
 """
 
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from contextlib import suppress
 
-from sqlalchemy import Select, select, update
+from sqlalchemy import Select, case, select
 from sqlalchemy.orm import Session
 
-from app.core.errors import N_, Refusal
+from app.core.errors import Refusal
 from app.jobs import Context, job
-from app.lti_services import line_items
-from app.lti_services.calls import LmsClient, NotOurTurn, client_for, seconds_until
+from app.lti_services import checking, marks
+from app.lti_services.calls import NotOurTurn, client_for, seconds_until
+from app.lti_services.delivering import Outgoing, StampTooEarly, Superseded, deliver
 from app.lti_services.failures import Rejected, Unavailable, back_off, reason_for
 from app.models.assignments import Assignment, Task
 from app.models.base import now
@@ -23,131 +23,102 @@ from app.models.lti_services import DeliveryState, LtiScore
 from app.models.submissions import Submission
 
 MAX_BACK_OFF_SECONDS = 900
-SAME_SHARE = 1e-4  # Platforms round what they keep.
-
-KEPT = N_("The grade was changed in the LMS after this one was earned, so the LMS kept its own.")
-UNCONFIRMED = N_("The LMS already has this grade or a later one, and does not let ndkata read it.")
-TOO_EARLY = N_("The LMS took this grade for an old one. Its clock may be ahead of ndkata's.")
-
-
-class _Superseded(Rejected):
-    pass
-
-
-class _StampTooEarly(Unavailable):
-    pass
-
-
-@dataclass
-class _Outgoing:
-    score: LtiScore
-    link: LtiLink
-    sub: str
-    title: str
-    submitted_at: datetime | None
-
-    @property
-    def share(self) -> float | None:
-        return None if self.score.points is None else self.score.points / self.score.maximum
-
-
-def restamp(score: LtiScore) -> None:
-    """Makes it newer than all before it, in whole seconds as Moodle counts. Lock its row first."""
-    score.stamp = max(now(), score.stamp + timedelta(seconds=1)) if score.stamp else now()
-    score.due_at = score.stamp  # Never sent with a time that is still to come.
 
 
 def _waiting() -> Select[LtiScore]:
     return select(LtiScore).filter_by(state="waiting").join(LtiLink).join(LtiContext)
 
 
-def _owed(session: Session) -> list[int]:
-    return list(
-        session.scalars(_waiting().with_only_columns(LtiContext.registration_id).distinct())
+def _owed(session: Session) -> set[int]:
+    ids = (
+        query.with_only_columns(LtiContext.registration_id).distinct()
+        for query in (_waiting(), checking.wanted())
     )
+    return {id for query in ids for id in session.scalars(query)}
 
 
 @job("send_scores", "network", pending=_owed)
 def send_scores(context: Context, registration_id: str) -> float | None:
-    """One grade a run, so that a long queue does not keep a thread from other platforms."""
+    """One grade a run, so that a long queue does not keep a thread from other platforms.
+
+    While no grade is due, it checks a column instead.
+    """
+    id = int(registration_id)
     with context.database.read() as session:
-        outgoing = _next(session, int(registration_id))
-    if outgoing is None:
-        return None
-    if seconds := seconds_until(outgoing.score.due_at):
-        return seconds
+        outgoing = _next(session, id)
+        link = session.scalar(checking.wanted().filter_by(registration_id=id).limit(1))
+    seconds = seconds_until(outgoing.score.due_at) if outgoing else None
     try:
-        with client_for(context, int(registration_id)) as lms:
-            with context.database.read() as session:  # Another process may have just sent it.
-                current = _next(session, int(registration_id))
-            if current is None or seconds_until(current.score.due_at):
-                return 0
-            _deliver(lms, outgoing := current)
-            _record(context, outgoing, "delivered")
+        if seconds == 0:
+            _send_next(context, id)
+        elif link:
+            with suppress(Rejected, Unavailable), client_for(context, id) as lms:
+                checking.check(lms, link)
+        else:
+            return seconds
     except NotOurTurn as wait:
         return wait.seconds
-    except Unavailable as error:
-        _record(context, outgoing, "waiting", error)
-    except Rejected as error:
-        _record(context, outgoing, "superseded" if type(error) is _Superseded else "failed", error)
     return 0
 
 
-def _next(session: Session, registration_id: int) -> _Outgoing | None:
+def _send_next(context: Context, registration_id: int) -> None:
+    outgoing = None
+    try:
+        with client_for(context, registration_id) as lms:
+            with context.database.read() as session:  # Only now, or another process might send it.
+                outgoing = _next(session, registration_id)
+            if outgoing and not seconds_until(outgoing.score.due_at):
+                deliver(lms, outgoing)
+                _record(context, outgoing, "delivered")
+    except (Rejected, Unavailable) as error:
+        assert outgoing
+        if isinstance(error, Unavailable):
+            _record(context, outgoing, "waiting", error)
+        else:
+            state: DeliveryState = "superseded" if isinstance(error, Superseded) else "failed"
+            _record(context, outgoing, state, error)
+
+
+def _next(session: Session, registration_id: int) -> Outgoing | None:
+    """A first try goes before any repeat, so that troubled grades hold up no other."""
     query = _waiting().where(LtiContext.registration_id == registration_id)
     graded = (Grade.task_id == Task.id) & (Grade.person_id == LtiScore.person_id)
+    is_first_try = (LtiScore.failures == 0) & (LtiScore.due_at <= now())
+    details = LtiPerson.sub, Assignment.title, Submission.created_at, Grade.is_overridden
     row = session.execute(
-        query.add_columns(LtiLink, LtiPerson.sub, Assignment.title, Submission.created_at)
+        query.add_columns(LtiLink, *details)
         .join(LtiPerson, LtiPerson.person_id == LtiScore.person_id)
         .join(Task, Task.id == LtiLink.task_id)
         .join(Assignment, Assignment.id == Task.assignment_id)
         .outerjoin(Grade, graded)
-        .outerjoin(Submission, Submission.id == Grade.submission_id)
-        .order_by(LtiScore.due_at)
+        .outerjoin(Submission, Submission.id == LtiScore.submission_id)
+        .order_by(case((is_first_try, 0), else_=1), LtiScore.due_at)
         .limit(1)
     ).first()
-    return _Outgoing(*row) if row else None
-
-
-def _deliver(lms: LmsClient, outgoing: _Outgoing) -> None:
-    score, link = outgoing.score, outgoing.link
-    if not link.line_item_url:
-        link.line_item_url = line_items.find_or_create(lms, link, outgoing.title, score.maximum)
-        with lms.context.database.write() as session:
-            unknown = update(LtiLink).filter_by(id=link.id, line_item_url=None)
-            session.execute(unknown.values(line_item_url=link.line_item_url))
-    if line_items.post(lms, link.line_item_url, outgoing.sub, score, outgoing.submitted_at):
-        return
-    try:
-        held = line_items.held_share(lms, link.line_item_url, outgoing.sub)
-    except Rejected as error:
-        raise _Superseded(UNCONFIRMED) from error
-    if _same(held, outgoing.share):
-        return
-    if held is None or _same(held, score.delivered_share):  # Nobody's grade is in the way but ours.
-        raise _StampTooEarly(TOO_EARLY)
-    raise _Superseded(KEPT)
-
-
-def _same(one: float | None, other: float | None) -> bool:
-    return one is other if one is None or other is None else abs(one - other) < SAME_SHARE
+    return Outgoing(*row) if row else None
 
 
 def _record(
-    context: Context, outgoing: _Outgoing, state: DeliveryState, error: Refusal | None = None
+    context: Context, outgoing: Outgoing, state: DeliveryState, error: Refusal | None = None
 ) -> None:
+    sent = outgoing.score
     with context.database.write() as session:
-        score = session.get(LtiScore, outgoing.score.id, with_for_update=True)
+        score = session.get(LtiScore, sent.id, with_for_update=True)
         if score is None:
             return
         if state == "delivered":
-            score.delivered_share = outgoing.share
-        if score.stamp != outgoing.score.stamp:  # A newer grade came meanwhile, and still waits.
+            score.delivered_share, score.offered_share = sent.share, None
+        if outgoing.is_reported and sent.submission_id:
+            score.reported_submission_id = sent.submission_id
+        if score.stamp != sent.stamp:  # A newer grade came meanwhile, and still waits.
             return
         score.state, score.reason = state, reason_for(error) if error else None
         score.tried_at, score.line_item_url = now(), outgoing.link.line_item_url
-        if isinstance(error, _StampTooEarly):
-            restamp(score)
+        score.held_share = error.held if isinstance(error, Superseded) else None
+        if isinstance(error, StampTooEarly):
+            marks.restamp(score)
         if state == "waiting":
             score.failures += 1
             score.due_at = now() + back_off(score.failures, MAX_BACK_OFF_SECONDS)
+        else:
+            score.replaces = "nothing"

@@ -1,15 +1,16 @@
 """Courses and their people."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
-from sqlalchemy import ForeignKey, String, UniqueConstraint
+from sqlalchemy import ForeignKey, String, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.base import Base, CreatedAt, Digest, Id
 from app.models.people import Person
 
 Role = Literal["learner", "assistant", "instructor"]
+rank = get_args(Role).index
 
 
 class Course(Base):
@@ -45,6 +46,11 @@ class Member(Base):
     section: Mapped[str] = mapped_column(default="")
     # The person's account was made from this seat's invitation, so the course may reset it.
     made_account: Mapped[bool] = mapped_column(default=False)
+    # What the course's LMS last made them. Null if it does not have them.
+    lms_role: Mapped[Role | None] = mapped_column(String(16))
+    # Staff demoted or removed them here, which the LMS must not undo.
+    role_limit: Mapped[Role | None] = mapped_column(String(16))
+    is_barred: Mapped[bool] = mapped_column(server_default=false())
 
     person: Mapped[Person] = relationship(lazy="raise")
 

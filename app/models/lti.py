@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, String, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, String, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.base import Base, CreatedAt, Digest, Id
@@ -69,6 +69,8 @@ class LtiContext(Base):
     context_id: Mapped[str]
     course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"), unique=True)
     memberships_url: Mapped[str | None]
+    # Moodle's roles need a reading of their own, which `app.lti.teachers` explains.
+    is_moodle: Mapped[bool] = mapped_column(server_default=false())
 
     registration: Mapped[LtiRegistration] = relationship(lazy="raise")
 
@@ -87,9 +89,30 @@ class LtiLink(Base):
     line_item_url: Mapped[str | None]
     line_items_url: Mapped[str | None]
     scopes: Mapped[list[str]] = mapped_column(JSON, default=list)
+    # The due time that staff were last told, and the one that we last made the class's.
+    staff_due_at: Mapped[datetime | None]
     due_at: Mapped[datetime | None]
+    # The solution is held back, since the class has a due time that we do not know yet.
+    awaits_due: Mapped[bool] = mapped_column(server_default=false())
+    # Tasks with work in them, from before another exercise was picked. Some may be gone.
+    former_task_ids: Mapped[list[int]] = mapped_column(JSON, server_default="[]")
+    # Of reading its whole column, to find marks that were changed there.
+    check_asked_at: Mapped[datetime | None]
+    wants_check: Mapped[bool] = mapped_column(server_default=false())
 
     context: Mapped[LtiContext] = relationship(lazy="raise")
+
+
+class LtiDueTime(Base):
+    """The due time that a learner's latest launch of a link gave."""
+
+    __tablename__ = "lti_due_times"
+
+    link_id: Mapped[int] = mapped_column(
+        ForeignKey("lti_links.id", ondelete="CASCADE"), primary_key=True
+    )
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), primary_key=True, index=True)
+    due_at: Mapped[datetime]
 
 
 class LtiPerson(Base):
@@ -100,6 +123,17 @@ class LtiPerson(Base):
     registration_id: Mapped[int] = mapped_column(ForeignKey("lti_registrations.id"))
     tenant: Mapped[str] = mapped_column(default="")
     sub: Mapped[str]
+
+
+class LtiErasure(Base):
+    """Keeps the roster from bringing back someone who was erased. It holds nothing else of them."""
+
+    __tablename__ = "lti_erasures"
+
+    registration_id: Mapped[int] = mapped_column(
+        ForeignKey("lti_registrations.id"), primary_key=True
+    )
+    digest: Mapped[Digest] = mapped_column(primary_key=True)
 
 
 class LtiLogin(Base):

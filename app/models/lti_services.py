@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from app.models.base import Base, Id
 
 DeliveryState = Literal["waiting", "delivered", "superseded", "failed"]
+Replaces = Literal["nothing", "lower", "anything"]
 SyncState = Literal["waiting", "done", "failed"]
 
 
@@ -41,6 +42,23 @@ class LtiScore(Base):
     line_item_url: Mapped[str | None]
     # What the LMS last took from us, out of 1. It tells our own old grade from a teacher's.
     delivered_share: Mapped[float | None]
+    # What we have sent since, which it may have taken without our hearing of it.
+    offered_share: Mapped[float | None]
+    # What it had instead, when this grade was found superseded.
+    held_share: Mapped[float | None]
+    # Which marks that someone set in the LMS this grade may take the place of.
+    replaces: Mapped[Replaces] = mapped_column(String(8), server_default="nothing")
+    # The submission that counts, and the last that the LMS was told of. They are only compared.
+    submission_id: Mapped[str | None]
+    reported_submission_id: Mapped[str | None]
+
+    @property
+    def share(self) -> float | None:
+        return None if self.points is None else self.points / self.maximum
+
+    @property
+    def held_points(self) -> float | None:
+        return None if self.held_share is None else round(self.held_share * self.maximum, 2)
 
 
 class LtiRosterSync(Base):

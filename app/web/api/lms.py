@@ -47,7 +47,10 @@ class GradeDelivery(Shape):
     name: str
     points: float | None = Field(description="Null withdraws a grade.", examples=[8.5])
     maximum: float = Field(examples=[10])
-    state: DeliveryState = Field(description="`superseded`: the LMS kept a later grade of its own.")
+    state: DeliveryState = Field(
+        description="`superseded`: the LMS keeps a mark that was set there."
+    )
+    lms_points: float | None = Field(description="That mark, out of `maximum`, if it is known.")
     reason: str | None = Field(description="Why the last try did not deliver it.")
     tried_at: datetime | None
     next_try_at: datetime | None
@@ -111,6 +114,7 @@ def list_grade_deliveries(
             points=score.points,
             maximum=score.maximum,
             state=score.state,
+            lms_points=score.held_points,
             reason=_said(score.reason, language),
             tried_at=score.tried_at,
             next_try_at=score.due_at if score.state == "waiting" else None,
@@ -128,7 +132,7 @@ def list_grade_deliveries(
 
 @router.post("/resend", tags=["gradebook"], status_code=202)
 def resend_grades(service: TheService, inside: AsInstructor, body: GradesToResend) -> GradesResent:
-    """Sends a grade as new, so that it replaces whatever the LMS holds."""
+    """Sends a grade again. Only a `superseded` one replaces a mark that was set in the LMS."""
     with service.database.write() as session:
         context = scores.context_of(session, inside.course.id)
         count = scores.resend(session, service.dispatcher, context, body.delivery_id)

@@ -1,8 +1,10 @@
 """Login and launch."""
 
+from functools import partial
 from typing import Annotated
 from urllib.parse import urlencode
 
+from anyio import from_thread
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from sqlalchemy.orm import Session
@@ -11,10 +13,11 @@ from app.accounts import sign_ins
 from app.core.credentials import digest
 from app.core.errors import Refusal
 from app.jobs import Service
-from app.lti import arrivals, links, logins, picking, roster, verification, visits
+from app.lti import arrivals, links, logins, picking, roster, teachers, verification, visits
 from app.lti.claims import Launch, origin_of
 from app.lti.refusals import Refused, printable
 from app.lti.registrations import framers
+from app.lti_services import scores
 from app.models.lti import LtiLogin, LtiRegistration
 from app.web.dependencies import TheService
 from app.web.language import known
@@ -25,6 +28,8 @@ from app.web.pages.page import SIGN_IN_COOKIE, Page
 from app.web.security import is_cross_site, policy_of, redirect, set_cookie
 
 router = APIRouter()
+
+ROSTER_SECONDS = 5
 
 
 async def _fields(request: Request) -> dict[str, str]:
@@ -109,11 +114,29 @@ def _launch(
     with service.database.write() as session:
         logins.use(session, login, proof)
     message = verification.verify(service, registration, token, login.nonce, absolute(request, ""))
+    if teachers.is_in_doubt(message):
+        _settle_role(service, registration.id, message)
     response = service.database.write_retrying(
         lambda session: _admit(service, session, request, registration.id, message)
     )
     _keep_proof(request, response, state, "")
     return response
+
+
+def _settle_role(service: Service, registration_id: int, message: Launch) -> None:
+    """Waits a moment for the roster, so that a new teacher's first page shows their real role."""
+
+    def ask(session: Session) -> int | None:
+        arrival = arrivals.arrive(session, registration_id, message)
+        if not (arrival.awaits_roster and arrival.context and arrival.person):
+            return None
+        return roster.ask(
+            session, service.dispatcher, arrival.context, arrival.person.id
+        ).context_id
+
+    if id := service.database.write_retrying(ask):
+        is_read = partial(roster.is_read, id)
+        from_thread.run(service.dispatcher.wait, roster.sync_roster, id, is_read, ROSTER_SECONDS)
 
 
 def _admit(
@@ -130,6 +153,8 @@ def _admit(
     if arrival.member:
         roster.ask_if_stale(session, service.dispatcher, arrival.context, arrival.member)
     path = _destination(service, session, arrival, message)
+    if arrival.is_staff:
+        scores.check_if_stale(session, service.dispatcher, arrival.context)
     # From here on the page holds a secret, so only the platform itself may frame it.
     policy_of(request).framers = set(framers(arrival.registration))
     if _is_framed(request):

@@ -7,11 +7,12 @@ from fastapi import APIRouter, Form, Response
 from app.core.access import MAX_ID, InCourse
 from app.core.errors import Refusal
 from app.jobs import Service
-from app.lti import roster
+from app.lti import repicking, roster
 from app.lti_services import deliveries, scores
 from app.models.lti_services import DeliveryState
 from app.web.access import AsAssistant, AsInstructor
 from app.web.dependencies import TheService
+from app.web.pages.consent import AskFirst
 from app.web.pages.gradebook import Start, points_for
 from app.web.pages.page import Page, ThisPage
 from app.web.security import redirect
@@ -35,12 +36,17 @@ def show_lms(
 @router.post("/resend")
 def resend_to_lms(
     service: TheService,
+    page: ThisPage,
     inside: AsInstructor,
+    consent: AskFirst,
     delivery_id: Annotated[int | None, Form(ge=1, le=MAX_ID)] = None,
 ) -> Response:
-    with service.database.write() as session:
-        context = scores.context_of(session, inside.course.id)
-        scores.resend(session, service.dispatcher, context, delivery_id)
+    try:
+        with service.database.write() as session:
+            context = scores.context_of(session, inside.course.id)
+            scores.resend(session, service.dispatcher, context, delivery_id, consent)
+    except Refusal as refusal:
+        return _lms_page(service, page, inside, refusal=refusal)
     return redirect(f"/courses/{inside.course.id}/lms")
 
 
@@ -63,14 +69,18 @@ def _lms_page(
     start: int = 0,
     refusal: Refusal | None = None,
 ) -> Response:
-    with service.database.read() as session:
+    with service.database.write() as session:
         context = scores.context_of(session, inside.course.id)
+        is_checking = scores.check_if_stale(session, service.dispatcher, context)
+    with service.database.read() as session:
         return page.render(
             "lti/course.html",
             refusal,
             inside=inside,
             lms=context,
             sync=roster.latest_sync(session, context),
+            is_checking=is_checking,
+            left_behind=repicking.left_behind(session, context),
             tally=deliveries.tally(session, context),
             deliveries=deliveries.worst_first(session, context, state, start, PAGE_SIZE),
             state=state,

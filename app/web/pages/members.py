@@ -1,7 +1,7 @@
 """A course's people, and the links that its instructor gives them."""
 
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, cast
 
 from fastapi import APIRouter, Depends, Form, Query, Response
 
@@ -16,6 +16,8 @@ from app.models.people import Person
 from app.web.access import AsAssistant, AsInstructor, RowId
 from app.web.dependencies import TheService
 from app.web.links import absolute, invitations_file
+from app.web.pages import stale_forms
+from app.web.pages.consent import AskFirst
 from app.web.pages.courses import ROLES
 from app.web.pages.fields import Field
 from app.web.pages.page import Page, ThisPage
@@ -55,8 +57,9 @@ def show_members(
         ids = members.search(session, inside.course.id, q)
         shown = members.load(session, inside.course.id, ids[start : start + PAGE_SIZE])
         can_invite = invitations.can_invite(session, inside)
+        from_lms = members.from_lms(session, shown)
     next = start + PAGE_SIZE if start + PAGE_SIZE < len(ids) else None
-    listing = {"members": shown, "total": len(ids), "next": next, "q": q}
+    listing = {"members": shown, "total": len(ids), "next": next, "q": q, "from_lms": from_lms}
     return page.render(
         "courses/people.html", None, inside=inside, roles=ROLES, can_invite=can_invite, **listing
     )
@@ -106,12 +109,22 @@ def save_member(
     member_id: RowId,
     typed: Typed,
     role: ChosenRole,
+    consent: AskFirst,
+    seen: Field = "",
 ) -> Response:
+    def written(name: str, value: str) -> str:
+        return page.say(ROLES[cast(Role, value)]) if name == "role" else value
+
+    form, course_id = {**typed, "role": role}, inside.course.id
     try:
         with service.database.write() as session:
-            member = members.change(session, inside.course.id, member_id, role=role, details=typed)
+            members.lock(session, course_id)
+            current = _values(members.get(session, course_id, member_id))
+            kept = stale_forms.merged(seen, form, current, consent, written)
+            role = cast(Role, kept["role"])
+            member = members.change(session, course_id, member_id, role=role, details=kept)
     except Refusal as refusal:
-        return _member(service, page, inside, member_id, refusal, {**typed, "role": role})
+        return _member(service, page, inside, member_id, refusal, form | {"seen": seen})
     return _back(inside, member)
 
 
@@ -135,9 +148,12 @@ def remove_or_restore(
 def show_invitation_link(
     service: TheService, page: ThisPage, inside: AsInstructor, member_id: RowId
 ) -> Response:
-    with service.database.write() as session:
-        path = invitations.issue_one(session, inside, member_id)
-        member = members.get(session, inside.course.id, member_id)
+    try:
+        with service.database.write() as session:
+            path = invitations.issue_one(session, inside, member_id)
+            member = members.get(session, inside.course.id, member_id)
+    except Refusal as refusal:
+        return _member(service, page, inside, member_id, refusal)
     return _link(page, inside, member, N_("Invitation link"), path, invitations.LIFETIME)
 
 
@@ -145,10 +161,17 @@ def show_invitation_link(
 def show_reset_link(
     service: TheService, page: ThisPage, inside: AsInstructor, member_id: RowId
 ) -> Response:
-    with service.database.write() as session:
-        path = invitations.issue_reset_link(session, inside.course.id, member_id)
-        member = members.get(session, inside.course.id, member_id)
+    try:
+        with service.database.write() as session:
+            path = invitations.issue_reset_link(session, inside.course.id, member_id)
+            member = members.get(session, inside.course.id, member_id)
+    except Refusal as refusal:
+        return _member(service, page, inside, member_id, refusal)
     return _link(page, inside, member, N_("Reset link"), path, new_password.LINK_LIFETIME)
+
+
+def _values(member: Member) -> dict[str, str]:
+    return {name: getattr(member, name) for name in (*_typed(), "role")}
 
 
 def _back(inside: InCourse, member: Member) -> Response:
@@ -178,7 +201,15 @@ def _member(
         member = members.get(session, course_id, member_id) if member_id else None
         can_invite = member and invitations.can_invite(session, inside, member.id)
         can_reset = member and new_password.course_may_reset(session, course_id, member.person_id)
-    form = {"shown": typed or member, "can_invite": can_invite, "can_reset": can_reset}
+        is_from_lms = member and members.from_lms(session, [member])
+    if member and not typed:
+        typed = _values(member) | {"seen": stale_forms.stamps(_values(member))}
+    form = {
+        "shown": typed,
+        "can_invite": can_invite,
+        "can_reset": can_reset,
+        "is_from_lms": is_from_lms,
+    }
     return page.render(
         "courses/member.html", refusal, inside=inside, member=member, roles=ROLES, **form
     )

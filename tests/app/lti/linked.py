@@ -2,12 +2,17 @@
 
 from contextlib import contextmanager
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 from sqlalchemy import select, update
 
 from app.accounts import tokens
 from app.lti import registrations
+from app.models.assignments import Task
+from app.models.courses import Member
 from app.models.lti import LtiContext, LtiLink, LtiPerson, LtiRegistration
+from tests.app import marking
+from tests.app.classes import Class
 from tests.app.sites import Client, eventually
 
 
@@ -79,11 +84,35 @@ class Linked:
         eventually(lambda: all(each["state"] != "waiting" for each in self.deliveries()))
         return self.deliveries()
 
+    def states(self):
+        return [each["state"] for each in self.settled()]
+
+    def hand_in(self, site, user, code, at=None):
+        with self.database.read() as session:
+            task = session.get_one(Task, self.task_id)
+        learner = SimpleNamespace(person_id=self.person_id(user))
+        marking.hand_in(Class(site, self.id), task, learner, code, at)
+
+    def change_assignment(self, **changes):
+        [assignment] = self.api.get(f"{self.path}/assignments").json()["items"]
+        path = f"{self.path}/assignments/{assignment['id']}"
+        self.api.put(path, json=assignment | changes).raise_for_status()
+        return path
+
+    def seat(self, user):
+        return self.find(
+            select(Member).filter_by(course_id=self.id, person_id=self.person_id(user))
+        )
+
     def resend(self, **body):
         return self.api.post(f"{self.path}/lms/resend", json=body)
 
     def roster_sync(self):
         return self.api.get(f"{self.path}/lms").raise_for_status().json()["roster_sync"]
+
+    def sync(self):
+        assert self.api.post(f"{self.path}/lms/roster-sync").status_code == 202
+        return self.synced()
 
     def synced(self):
         eventually(lambda: self.roster_sync()["state"] != "waiting")

@@ -28,11 +28,6 @@ def seated(linked):
         return dict(session.execute(query).all())
 
 
-def sync(linked):
-    assert linked.api.post(f"{linked.path}/lms/roster-sync").status_code == 202
-    return linked.synced()
-
-
 @pytest.mark.both_databases
 def test_an_instructors_launch_brings_in_every_page_of_the_roster_at_most_hourly(linked):
     for name in ("Ayşe Işık", "Bob B", "Cem C"):
@@ -66,10 +61,10 @@ def test_someone_who_leaves_is_removed_keeps_their_grade_and_can_come_back(site,
     linked.settled()
     Class(site, linked.id).join(name="Guest").close()
     ada.is_suspended = True
-    assert sync(linked)["removed"] == 1
+    assert linked.sync()["removed"] == 1
     assert seated(linked).keys() == {"Bob B", "Guest"}
     ada.is_suspended = False
-    assert sync(linked)["added"] == 1
+    assert linked.sync()["added"] == 1
     rows = linked.api.get(f"{linked.path}/gradebook").json()["items"]
     assert {row["name"]: row["total"] for row in rows}["Ada A"] == 7
 
@@ -78,7 +73,7 @@ def test_nobody_is_removed_after_half_a_reading(linked):
     for name in ("A A", "B B", "C C"):
         linked.joined(name=name)
     linked.lms.before = lambda request: require("from" not in request.query, "Broken", 400)
-    outcome = sync(linked)
+    outcome = linked.sync()
     assert (outcome["state"], len(seated(linked))) == ("failed", 3)
     assert "Broken" in outcome["reason"]
 
@@ -88,7 +83,7 @@ def test_the_token_does_not_follow_a_next_page_to_another_origin(linked):
         linked.joined(name=name)
     with running("moodle") as elsewhere:
         linked.lms.next_origin = elsewhere.url
-        assert sync(linked)["state"] == "failed"
+        assert linked.sync()["state"] == "failed"
     assert (elsewhere.requests, len(seated(linked))) == ([], 3)
 
 
@@ -96,7 +91,7 @@ def test_the_token_does_not_follow_a_next_page_to_another_origin(linked):
 def test_an_empty_roster_removes_nobody(linked):
     linked.joined()
     linked.course.users.clear()
-    assert (sync(linked)["state"], len(seated(linked))) == ("failed", 1)
+    assert (linked.sync()["state"], len(seated(linked))) == ("failed", 1)
 
 
 def test_someone_who_first_launches_during_a_reading_stays(linked):
@@ -107,13 +102,13 @@ def test_someone_who_first_launches_during_a_reading_stays(linked):
 
     linked.joined()
     linked.lms.before = launch_unlisted
-    assert sync(linked)["state"] == "done"
+    assert linked.sync()["state"] == "done"
     assert "New N" in seated(linked)
 
 
 def test_the_roster_does_not_make_an_assistant_an_instructor(linked):
     linked.joined("assistant", "Asa A")
-    assert sync(linked)["state"] == "done"
+    assert linked.sync()["state"] == "done"
     assert seated(linked) == {"Asa A": "assistant"}
 
 

@@ -1,13 +1,11 @@
 """Grades reach the LMS: the right one, in the right column, for the right people."""
 
 from datetime import timedelta
-from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import select
 
 from app.grades.stored import refresh_grades
-from app.models.assignments import Task
 from app.models.base import now
 from app.models.courses import Member
 from app.models.grades import Override
@@ -31,36 +29,21 @@ def in_canvas(site, canvas):
         yield found
 
 
-def hand_in(site, linked, user, code, at=None):
-    with site.service.database.read() as session:
-        task = session.get_one(Task, linked.task_id)
-    learner = SimpleNamespace(person_id=linked.person_id(user))
-    marking.hand_in(Class(site, linked.id), task, learner, code, at)
-
-
-def change_assignment(linked, **changes):
-    [assignment] = linked.api.get(f"{linked.path}/assignments").json()["items"]
-    path = f"{linked.path}/assignments/{assignment['id']}"
-    linked.api.put(path, json=assignment | changes).raise_for_status()
-    return path
-
-
 @pytest.mark.both_databases
 def test_a_worse_attempt_after_a_better_one_leaves_the_lms_the_grade_that_counts(site, linked):
     ada = linked.joined()
-    hand_in(site, linked, ada, RIGHT)
-    hand_in(site, linked, ada, GLOBAL_MAX)
+    linked.hand_in(site, ada, RIGHT)
+    linked.hand_in(site, ada, GLOBAL_MAX)
     assert [each["state"] for each in linked.settled()] == ["delivered"]
     assert linked.link.grade(ada) == 100
     assert len(linked.link.columns[0].scores) == 1
 
-    change_assignment(linked, counts="last")
+    linked.change_assignment(counts="last")
     [delivery] = linked.settled()
     assert delivery["lms_user_id"] == ada.sub
     assert linked.link.grade(ada) == pytest.approx(delivery["points"] * 10)
     assert linked.link.grade(ada) < 100
-    assert linked.link.columns[0].marks[ada.sub].attempts == 1
-    assert len(linked.lms.asked("/token")) == 1
+    assert len(linked.lms.asked("/token")) == 2  # One for each scope.
     assert linked.lms.refusals == []
 
 
@@ -68,7 +51,7 @@ def test_ten_checks_worth_a_tenth_each_are_exactly_full_marks_in_the_lms(site, l
     ada = linked.joined()
     linked.link = linked.course.link({"exercise": marking.publish(Class(site, linked.id))})
     linked.launch(ada)
-    hand_in(site, linked, ada, marking.DOUBLE)
+    linked.hand_in(site, ada, marking.DOUBLE)
     linked.settled()
     assert linked.link.grade(ada) == 100
     assert linked.course.links[0].grade(ada) is None
@@ -78,8 +61,8 @@ def test_ten_checks_worth_a_tenth_each_are_exactly_full_marks_in_the_lms(site, l
 def test_an_extension_reaches_the_lms_with_the_time_of_handing_in(site, in_canvas):
     linked, ada = in_canvas, in_canvas.joined()
     due = now().replace(microsecond=0) - timedelta(days=1)
-    path = change_assignment(linked, due_at=due.isoformat(), late_days=2, late_penalty=0.25)
-    hand_in(site, linked, ada, RIGHT, at := due + timedelta(hours=1))
+    path = linked.change_assignment(due_at=due.isoformat(), late_days=2, late_penalty=0.25)
+    linked.hand_in(site, ada, RIGHT, at := due + timedelta(hours=1))
     linked.settled()
     assert linked.link.grade(ada) == 75
 
@@ -113,7 +96,7 @@ def test_a_change_that_is_rolled_back_sends_nothing(site, in_canvas):
 def test_nothing_is_sent_for_staff_visitors_or_people_whom_the_lms_does_not_know(site, in_canvas):
     linked, teacher = in_canvas, in_canvas.joined("instructor")
     linked.launch(None)
-    hand_in(site, linked, teacher, RIGHT)
+    linked.hand_in(site, teacher, RIGHT)
     with Class(site, linked.id).join() as guest:
         path = f"{linked.path}/grades/{linked.task_id}/{guest.person_id}/overrides"
         linked.api.post(path, json={"points": 1, "comment": "Guest"}).raise_for_status()

@@ -103,7 +103,7 @@ def test_a_grade_whose_answer_was_lost_is_confirmed_by_reading_it(linked):
     once(linked.lms, "/scores", take_and_fail)
     linked.give(ada, 3)
     assert linked.settled()[0]["state"] == "delivered"
-    assert len(linked.lms.asked("/results")) == len(linked.link.columns[0].scores) == 1
+    assert len(linked.link.columns[0].scores) == 1
 
 
 def test_our_own_old_grade_does_not_block_a_new_one_when_the_lms_clock_is_ahead(linked):
@@ -121,7 +121,8 @@ def test_a_stale_token_is_renewed(linked, status):
     once(linked.lms, "/scores", refuse(status))
     linked.give(ada, 3)
     assert linked.settled()[0]["state"] == "delivered"
-    assert len(linked.lms.asked("/token")) == 2
+    assert [request.status for request in linked.lms.asked("/scores")] == [status, 200]
+    assert sum(each.form["scope"].endswith("/score") for each in linked.lms.asked("/token")) == 2
 
 
 def test_a_token_is_renewed_only_once_and_then_the_cause_is_named(linked):
@@ -163,3 +164,29 @@ def test_a_second_worker_leaves_a_platform_alone_while_the_first_is_calling_it(s
     go_on.set()
     linked.settled()
     assert len(linked.lms.asked("/scores")) == 2
+
+
+def test_locked_grades_hold_up_no_other_and_arrive_once_unlocked(linked):
+    locked, users = linked.link, [linked.joined() for _ in range(3)]
+    locked.columns[0].is_locked = True
+    for user in users:
+        linked.give(user, 3)
+    eventually(lambda: all("is locked" in (each["reason"] or "") for each in linked.deliveries()))
+    pauses = select(LtiTurn.failures).filter_by(registration_id=linked.registration_id)
+    assert linked.find(pauses) == 0
+
+    linked.link = linked.lms.course().link(locked.custom)
+    linked.give(bob := linked.joined(), 4)
+    assert (linked.states(), linked.link.grade(bob)) == (["delivered"], 40)
+    linked.link, locked.columns[0].is_locked = locked, False
+    assert linked.states() == ["delivered"] * 3
+
+
+def test_a_grade_that_stays_locked_is_given_up_and_can_be_resent(linked, monkeypatch):
+    monkeypatch.setattr("app.lti_services.delivering.LOCKED_TRIES", 1)
+    linked.link.columns[0].is_locked = True
+    linked.give(linked.joined(), 3)
+    assert linked.states() == ["failed"]
+    linked.link.columns[0].is_locked = False
+    linked.resend()
+    assert linked.states() == ["delivered"]
