@@ -10,6 +10,7 @@ from functools import cache
 from importlib.resources import files
 from string import Formatter
 
+from grader import markup_limits
 from grader.report import catalogue
 from grader.text import Language, Text
 
@@ -35,9 +36,8 @@ def worded(cause: str, language: Language, depth: int = 0) -> str:
 def wordings() -> dict[str, Text]:
     """By the sentence that the proof writes."""
     entries = tomllib.loads(files("grader").joinpath("causes.toml").read_text("utf-8"))["cause"]
-    return {
-        each["said"]: {"en": each.get("en", each["said"]), "tr": each["tr"]} for each in entries
-    }
+    limits = {text["en"]: text for text in markup_limits._ADVICE.values()}
+    return limits | {e["said"]: {"en": e.get("en", e["said"]), "tr": e["tr"]} for e in entries}
 
 
 @cache

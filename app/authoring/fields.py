@@ -5,7 +5,6 @@ A key is `file:PATH`, `title:PATH` or `text:PATH` for the halves of a mistake's 
 """
 
 import re
-import tomllib
 from collections.abc import Callable, Mapping, MutableMapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,7 +16,8 @@ from tomlkit.items import AoT
 
 from app.authoring.folder import Files, mistake_of
 from app.core.errors import N_, Refusal
-from grader.text import LANGUAGES, Language
+from grader.causes import Cause
+from grader.text import LANGUAGES, Language, read_toml
 
 MANIFEST = "exercise.toml"
 _UNREADABLE = (TOMLKitError, ValueError, TypeError, AttributeError, LookupError, RecursionError)
@@ -55,7 +55,7 @@ def read(files: Files) -> dict[str, str]:
         if mistake_of(name) and name.endswith(".md"):
             fields[f"title:{name}"], fields[f"text:{name}"] = _halves(text)
     with suppress(*_UNREADABLE):
-        manifest = tomllib.loads(files.get(MANIFEST, ""))
+        manifest = read_toml(files.get(MANIFEST, ""))
         fields |= {f"setting:{key}": _setting(manifest, key) for key in _SETTINGS} | {
             f"hint:{number}.{language}": str(hint.get(language, ""))
             for number, hint in enumerate(manifest.get("hints", []))
@@ -119,15 +119,16 @@ def _setting(manifest: dict[str, Any], key: str) -> str:
 
 def _with_manifest(files: Files, edit: Callable[[Any], None]) -> Files:
     try:
+        read_toml(files.get(MANIFEST, ""))  # It has the limits, and the errors that we can word.
         manifest = tomlkit.parse(files.get(MANIFEST, ""))
         edit(manifest)
         text = tomlkit.dumps(manifest)
-        tomllib.loads(text)
+        read_toml(text)
     except _UNREADABLE as error:
         message = N_(
             "The settings and hints cannot be saved until exercise.toml is mended: %(why)s"
         )
-        raise Refusal(422, "bad-toml", message, why=error) from error
+        raise Refusal(422, "bad-toml", message, why=Cause(error)) from error
     return files | {MANIFEST: text}
 
 

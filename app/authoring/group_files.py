@@ -1,7 +1,6 @@
 """The files of named groups, which a zip must not take back to what they were."""
 
 import re
-import tomllib
 from typing import NamedTuple
 
 import tomlkit
@@ -9,6 +8,7 @@ import tomlkit
 from app.authoring.folder import Files, mistake_of
 from app.core.consent import stamp
 from grader.manifest import Group
+from grader.text import read_toml
 
 
 class Fate(NamedTuple):
@@ -62,6 +62,6 @@ def to_keep(old: Files, earlier_wordings: list[str], zipped: Files) -> Files:
 
 def _behaviours(toml: str) -> set[str]:
     try:
-        return set(Group.model_validate(tomllib.loads(toml)).behaviours)
+        return set(Group.model_validate(read_toml(toml)).behaviours)
     except (ValueError, RecursionError):
         return set()

@@ -89,8 +89,10 @@ def _check_page(title: str, body: str) -> None:
 
 
 def _check_links(page: str, exercise: Exercise, course: Course) -> None:
+    """Also refuses a page that costs too much to show."""
     file, mistakes = "mistakes/new.en.md", {"new": KnownMistake({}, {}, {}, [])}
     for problem in dead_links(replace(exercise, files={file: page}, mistakes=mistakes), course):
         place, _, cause = problem.partition(": ")
         if place == file:
-            raise Refusal(422, "dead-link", N_("Nothing was saved: %(cause)s."), cause=Cause(cause))
+            message = N_("Nothing was saved: %(cause)s.")
+            raise Refusal(422, "wording-unsound", message, cause=Cause(cause))

@@ -70,11 +70,13 @@ def save_draft(
 
 @router.post("/{slug}/preview")
 def preview_markdown(
-    inside: AsInstructor, slug: str, text: Annotated[str, Form()] = ""
+    page: ThisPage, inside: AsInstructor, slug: str, text: Annotated[str, Form()] = ""
 ) -> Response:
     folder.check_sizes({"Markdown": len(text.encode(errors="replace"))})
     # Not through the cache, which half-typed pages would fill.
-    return HTMLResponse(markup.render.__wrapped__(text.encode(errors="replace").decode()))
+    return HTMLResponse(
+        markup.render.__wrapped__(text.encode(errors="replace").decode(), page.language)
+    )
 
 
 @router.get("/{slug}/publications/{id}")
