@@ -60,7 +60,8 @@ def _homes(
     listed = behaviours_of(catalogue.version(session, version_id).exercise)
     is_told = NamedGroup.course_id.in_(courses_heard(person_id, task_id))
     query = select(NamedGroup.behaviour, NamedGroup.version).filter_by(exercise_id=entry)
-    named = session.execute(query.where(is_told | NamedGroup.behaviour.in_(listed))).all()
+    query = query.where(is_told | NamedGroup.behaviour.in_(listed)).order_by(NamedGroup.id)
+    named = session.execute(query).all()
     if not (named or listed):
         return {}
     versions = select(ExerciseVersion.digest, ExerciseVersion.id).filter_by(exercise_id=entry)

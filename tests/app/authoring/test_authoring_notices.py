@@ -129,3 +129,9 @@ def test_saving_keeps_the_place_and_a_large_zip_is_never_sent(site, own, new_pag
     button(page, "Upload the zip").click()
     expect(page.get_by_role("alert")).to_contain_text("larger than 20 MiB")
     assert page.url.endswith("/exercises")
+
+
+def test_an_editor_with_over_a_thousand_fields_is_saved(own):
+    form = {f"seen:file:solutions/{n}.py": "" for n in range(1100)}
+    assert save(own, form | {"file:starter.py": "# New\n"}).status_code == 200
+    assert own.draft()["files"]["starter.py"] == "# New\n"

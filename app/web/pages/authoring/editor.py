@@ -32,8 +32,7 @@ MAX_FORM_BYTES = 16 * folder.MAX_TEXT_BYTES
 
 
 async def _posted(request: Request, inside: AsInstructor) -> FormData:
-    fields = 20 * folder.MAX_FILES
-    return await request.form(max_files=0, max_fields=fields, max_part_size=MAX_FORM_BYTES)
+    return await request.form()
 
 
 @router.get("/{slug}")
