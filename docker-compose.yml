@@ -50,14 +50,29 @@ services:
         sync new
         mv new database-password
 
+  # Gives the volume to PostgreSQL's user, and ends. A new volume takes its owner from the folder
+  # that it is mounted on, and from version 18 on the image has no such folder.
+  database-owner:
+    <<: *confined
+    image: &postgres ${NDKATA_POSTGRES_IMAGE:-postgres:17}
+    restart: "no"
+    network_mode: none
+    read_only: true
+    user: root
+    cap_add: [CHOWN]
+    entrypoint: [chown, "postgres:postgres", /var/lib/postgresql/data]
+    volumes: [database:/var/lib/postgresql/data]
+
   postgres:
     <<: *confined
-    image: ${NDKATA_POSTGRES_IMAGE:-postgres:17}
+    image: *postgres
     user: postgres
     # A web process or a worker may hold 26 connections.
     command: [postgres, -c, max_connections=300]
     shm_size: 256m
     environment:
+      # From version 18 on, the image's default is outside the volume.
+      PGDATA: /var/lib/postgresql/data
       POSTGRES_USER: ndkata
       POSTGRES_DB: ndkata
       POSTGRES_PASSWORD_FILE: /secrets/database-password
@@ -66,6 +81,7 @@ services:
       - secrets:/secrets:ro
     depends_on:
       secrets: { condition: service_completed_successfully }
+      database-owner: { condition: service_completed_successfully }
     healthcheck:
       # Over TCP, which the server that sets up a new database does not listen on.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=ndkata]

@@ -149,9 +149,10 @@ class DockerBackend:
 
     def _remove_leftovers(self) -> None:
         """Removes what a crash left. A new container may be another ndkata's, about to start."""
-        stopped = {"label": LABEL, "status": ["created", "exited", "dead"]}
-        for container in self._api.containers(all=True, filters=stopped):
-            if container["State"] != "created" or container["Created"] < time.time() - 60:
+        # Not by the engine's own filter: Podman refuses a state that it does not have.
+        for container in self._api.containers(all=True, filters={"label": LABEL}):
+            is_stale = container["State"] == "created" and container["Created"] < time.time() - 60
+            if is_stale or container["State"] in ("exited", "stopped", "dead"):
                 _remove(self._api, container["Id"])
 
 
@@ -194,9 +195,12 @@ def _ensure_image(
         rm=True,
         decode=True,
     ):
-        if "error" in event:
-            raise DockerException(event["error"].strip())
-        line = event.get("stream") or ("" if event.get("progress") else event.get("status", ""))
+        # Newer engines send only the `…Detail` fields. Those of a download come by the hundred.
+        if "errorDetail" in event or "error" in event:
+            cause = event.get("error") or (event.get("errorDetail") or {}).get("message")
+            raise DockerException((cause or "the engine gave no reason").strip())
+        is_a_tick = event.get("progressDetail") or event.get("progress")
+        line = event.get("stream") or ("" if is_a_tick else event.get("status", ""))
         if line.strip():
             progress(line.strip())
     return tag

@@ -113,7 +113,8 @@ def _seccomp_program() -> bytes:
     rules.add_rule(seccomp.ALLOW, "prlimit64", seccomp.Arg(0, seccomp.EQ, 0))
     # Python asks whether each file is a terminal, and takes this answer calmly.
     rules.add_rule(seccomp.ERRNO(errno.ENOTTY), "ioctl")
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+    # libc's, since a Python that was built for older systems, as conda's is, has none in `os`.
+    with os.fdopen(_must(_libc.memfd_create(b"filter", 0)), "w+b") as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()
