@@ -1,7 +1,9 @@
 """`ndkata backup`: everything in the database, as one file."""
 
+import signal
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 import click
@@ -16,11 +18,11 @@ def backup(file: str) -> None:
     """Copy the whole database to FILE, or with - to standard output. It may be in use."""
     # Imported here, since `ndkata --help` loads this module too.
     from app.core.database import open_database
-    from app.operations.backups import writing
+    from app.operations.backups import files, writing
 
-    target = nullcontext(sys.stdout.buffer) if file == "-" else writing.replacing(Path(file))
+    target = nullcontext(sys.stdout.buffer) if file == "-" else files.replacing(Path(file))
     # Not migrated: a backup is what one takes before an upgrade.
-    with open_database(Settings.load(), migrate=False) as database:
+    with _unwinding_when_stopped(), open_database(Settings.load(), migrate=False) as database:
         try:
             with target as output:
                 rows = writing.write(database, output)
@@ -28,3 +30,14 @@ def backup(file: str) -> None:
         except OSError as error:
             raise OperatorError(f"Cannot write {file} ({error.strerror}).") from error
     click.echo(f"Backed up {rows:,} rows of {database}.", err=True)
+
+
+@contextmanager
+def _unwinding_when_stopped() -> Iterator[None]:
+    """As on Ctrl+C, so that the unfinished file is removed."""
+    with ExitStack() as stack:
+        for number in signal.SIGTERM, signal.SIGHUP:
+            if signal.getsignal(number) == signal.SIG_DFL:  # Under nohup it stays ignored.
+                signal.signal(number, lambda received, _: sys.exit(128 + received))
+                stack.callback(signal.signal, number, signal.SIG_DFL)
+        yield

@@ -2,11 +2,6 @@
 
 import gzip
 import json
-import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import IO
 
 from sqlalchemy import select
@@ -38,36 +33,3 @@ def write(database: Database, file: IO[bytes]) -> int:
                         rows += 1
             put({"rows": rows})
     return rows
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file for its owner alone, which takes the place of `path` only once it is whole."""
-    if path.exists() and not _is_replaceable(path):
-        raise OperatorError(f"{path} exists and is not a backup, so it is left alone.")
-    descriptor, partial = tempfile.mkstemp(".partial", f".{path.name}.", path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        Path(partial).replace(path)
-    finally:
-        Path(partial).unlink(missing_ok=True)
-    if os.name == "posix":  # The new name is on disk only once its folder is.
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
-
-
-def _is_replaceable(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    try:
-        with gzip.open(path) as packed:
-            opening = packed.read(40)
-    except (gzip.BadGzipFile, EOFError):
-        return False
-    return not opening or FORMAT.encode() in opening

@@ -1,6 +1,7 @@
 import gzip
 import itertools
 import shutil
+import signal
 import stat
 from datetime import UTC, datetime
 
@@ -15,7 +16,7 @@ from app.core.database import alembic_config, open_database
 from app.core.settings import Settings
 from app.models.base import Base, PackedVerdict, UtcTime
 from app.models.people import Person
-from app.operations.backups import writing
+from app.operations.backups import files, writing
 from grader.verdict import Verdict
 from tests.app.sites import Client, postgres_url, serving
 
@@ -125,7 +126,7 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer(new, file, kind):
                 with another.write() as session:
                     session.add(Person(id=9))
 
-        with writing.replacing(file) as output:
+        with files.replacing(file) as output:
             writing.write(database, output)
     target = new()
     target.ndkata("restore", file)
@@ -184,6 +185,34 @@ def test_a_failed_backup_leaves_what_was_there(new, file, whole):
     assert "Cannot write" in unused.ndkata("backup", file.parent / "absent/file").stderr
     own = unused.settings.data_dir / "ndkata.sqlite3"
     assert "is not a backup" in unused.ndkata("backup", own).stderr
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_a_stopped_backup_leaves_nothing(new, file, monkeypatch, stop):
+    def write(database, output):
+        assert callable(signal.getsignal(stop))
+        signal.raise_signal(stop)
+
+    monkeypatch.setattr(writing, "write", write)
+    before = signal.signal(stop, signal.SIG_DFL)
+    try:
+        assert new().ndkata("backup", file).exit_code == 128 + stop
+    finally:
+        signal.signal(stop, before)
+    assert not any(path.is_file() for path in file.parent.iterdir())
+
+
+def test_a_backup_removes_what_killed_ones_left_and_nothing_else(new, file, whole):
+    source = new().fill()
+    for size in 0, 10, len(whole) // 2:
+        file.with_name(f".monday-{size}.gz.abcd_123.partial").write_bytes(whole[:size])
+    another_program_s = file.with_name(".notes.abcd_123.partial")
+    another_program_s.write_text("notes")
+    with files.replacing(file.with_name("under-way.gz")) as output:
+        assert source.ndkata("backup", file).exit_code == 0
+        output.write(whole)
+    assert list(file.parent.glob("*.partial")) == [another_program_s]
+    assert file.with_name("under-way.gz").read_bytes() == whole
 
 
 @pytest.mark.parametrize("kind", KINDS)
