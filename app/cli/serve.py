@@ -72,7 +72,7 @@ def serve_until_stopped(
     with (
         until_stopped(),
         bind(host, port) as listener,
-        open_database(settings) as database,
+        open_database(settings, to_serve=True) as database,
         ExitStack() as stack,
     ):
         if grader := _own_grader(settings, database, no_worker):

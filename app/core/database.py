@@ -3,10 +3,9 @@
 import asyncio
 import sqlite3
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 from alembic import command
@@ -20,15 +19,16 @@ from sqlalchemy.exc import (
     OperationalError,
     ProgrammingError,
 )
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session
 
 import migrations
+from app.core import sqlite
 from app.core.errors import OperatorError
 from app.core.settings import Settings
 
 T = TypeVar("T")
 
-BUSY_SECONDS = 30
 MIGRATION_LOCK = int.from_bytes(b"ndkata")
 
 
@@ -51,11 +51,13 @@ class Database:
             }
         self.engine = create_engine(url, hide_parameters=True, **options)
         self._writer = self.engine.execution_options(writes=True)
+        self.failed_writes = 0
+        """How many the database has turned down, as it does when its disk is full."""
         self._write_threads = ThreadPoolExecutor(4, thread_name_prefix="writes")
         self._turn_to_write: AbstractContextManager[object] = nullcontext()
         if self.engine.name == "sqlite":
-            event.listen(self.engine, "connect", _configure_sqlite)
-            event.listen(self.engine, "begin", _begin_sqlite)
+            event.listen(self.engine, "connect", sqlite.configure)
+            event.listen(self.engine, "begin", sqlite.begin)
             # SQLite's own wait for the write lock sleeps and polls; this one wakes at once.
             self._turn_to_write = threading.Lock()
 
@@ -78,8 +80,12 @@ class Database:
     def write(self) -> Iterator[Session]:
         """A transaction that is on disk when the block ends."""
         session = Session(self._writer, expire_on_commit=False)
-        with self._turn_to_write, session, session.begin():
-            yield session
+        try:
+            with self._turn_to_write, session, session.begin():
+                yield session
+        except OperationalError:
+            self.failed_writes += 1
+            raise
 
     def write_retrying(self, work: Callable[[Session], T]) -> T:
         """Runs `work`, which inserts what it does not find, again if another got there first."""
@@ -109,27 +115,40 @@ class Database:
             command.upgrade(alembic_config(connection), "head")
 
 
+def is_outage(error: Exception) -> bool:
+    """Whether the database is away, busy or full. SQLite calls bad SQL operational too."""
+    if not isinstance(error, OperationalError):
+        return isinstance(error, PoolTimeout)
+    return getattr(error.orig, "sqlite_errorcode", None) != sqlite3.SQLITE_ERROR
+
+
 @contextmanager
-def open_database(settings: Settings, *, migrate: bool = True) -> Iterator[Database]:
+def open_database(
+    settings: Settings, *, migrate: bool = True, to_serve: bool = False
+) -> Iterator[Database]:
     """Raises OperatorError."""
     try:
         database = Database(_url(settings))
     except (ArgumentError, ImportError, ValueError) as error:
         raise OperatorError(f"NDKATA_DATABASE_URL: {error}") from error
-    try:
-        _check_encoding(database)
-        if migrate:
-            database.migrate()
-    except DBAPIError as error:
-        raise OperatorError(f"Cannot open the database {database}: {_cause(error)}") from error
-    except CommandError as error:
-        raise OperatorError(f"The database is from a newer ndkata. {error}") from error
-    try:
-        yield database
-    except (OperationalError, ProgrammingError) as error:  # A full disk, or a missing right.
-        raise OperatorError(f"The database {database} failed: {_cause(error)}") from error
-    finally:
-        database.close()
+    is_sqlite = database.engine.name == "sqlite"
+    # Before migrating, which would change the tables under the server that is there.
+    sole = sqlite.sole_server(database.engine.url) if is_sqlite and to_serve else nullcontext()
+    with sole, closing(database):
+        if is_sqlite and migrate:  # Any version can make the backup that takes the data elsewhere.
+            sqlite.check_version()
+        try:
+            _check_encoding(database)
+            if migrate:
+                database.migrate()
+        except DBAPIError as error:
+            raise OperatorError(f"Cannot open the database {database}: {_cause(error)}") from error
+        except CommandError as error:
+            raise OperatorError(f"The database is from a newer ndkata. {error}") from error
+        try:
+            yield database
+        except (OperationalError, ProgrammingError) as error:  # A full disk, or a missing right.
+            raise OperatorError(f"The database {database} failed: {_cause(error)}") from error
 
 
 def alembic_config(connection: Connection) -> Config:
@@ -189,30 +208,3 @@ def _migration(engine: Engine) -> Iterator[Connection]:
             if engine.name == "postgresql":
                 connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
             yield connection
-
-
-def _configure_sqlite(connection: sqlite3.Connection, record: object) -> None:
-    connection.isolation_level = None  # `_begin_sqlite` starts transactions, not the driver.
-    connection.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
-    _enter_wal_mode(connection)
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA foreign_keys = ON")
-
-
-def _enter_wal_mode(connection: sqlite3.Connection) -> None:
-    # When two processes do this to a new file at once, one fails without the busy timeout.
-    deadline = time.monotonic() + BUSY_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
-
-
-def _begin_sqlite(connection: Connection) -> None:
-    # A writer locks before it reads, so what it read is still true when it commits.
-    writes = connection.get_execution_options().get("writes")
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

@@ -67,6 +67,8 @@ class Context(Service):
 
 Work = Callable[[Context, str], float | None]
 """Gives None when it has finished, or else the seconds until it should run again."""
+GiveUp = Callable[[Session, Dispatcher, str], None]
+"""Closes a row as our failure, where its users will see that, so that it is no longer pending."""
 Pending = Callable[[Session], Iterable[str | int]]
 FindOwner = Callable[[Session, str], Owner]
 """Asked at each enqueuing. `Session.get` costs no query while the caller holds the row."""
@@ -84,13 +86,19 @@ class Job:
     work: Work
     pending: Pending
     owner: FindOwner = nobody
+    give_up: GiveUp | None = None
+    """For work that keeps raising, or ending its process. See `app.jobs.troubles`."""
 
     def topic(self, key: str | int) -> str:
         return f"{self.name}:{key}"
 
 
 def job(
-    name: str, lane: Lane, pending: Pending, owner: FindOwner = nobody
+    name: str,
+    lane: Lane,
+    pending: Pending,
+    owner: FindOwner = nobody,
+    give_up: GiveUp | None = None,
 ) -> Callable[[Work], Job]:
-    """Makes a function a job. If it raises, it is tried again."""
-    return lambda work: Job(name, lane, work, pending, owner)
+    """Makes a function a job. If it raises, it is tried again, though not for ever."""
+    return lambda work: Job(name, lane, work, pending, owner, give_up)

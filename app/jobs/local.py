@@ -39,7 +39,7 @@ class LocalDispatcher:
         with context.database.read() as session:
             for job in jobs:
                 for key in [str(key) for key in job.pending(session)]:
-                    self._add(Turn(job, key, job.owner(session, key)))
+                    self._add(Turn(job, key, job.owner(session, key), is_suspect=True))
         lanes = [SANDBOXED] * context.grader.slots + [("network",)] * NETWORK_PLACES
         self._threads = [threading.Thread(target=self._serve, args=own) for own in lanes]
         for thread in self._threads:

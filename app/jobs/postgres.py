@@ -39,12 +39,17 @@ class SharedDispatcher:
     def enqueue(self, session: Session, job: Job, key: str | int) -> None:
         _add(session, Turn(job, str(key), job.owner(session, str(key))))
 
+    def recover(self, session: Session, job: Job, key: str) -> None:
+        """Enqueues work that has lost its job."""
+        _add(session, Turn(job, key, job.owner(session, key), is_suspect=True))
+
     def ran(self, id: int, turn: Turn, following: Turn | None) -> None:
         """Ends a taken job, wakes its waiters in every process, and queues its next turn."""
         with self._database.write() as session:
             session.execute(_END, {"id": id, "topic": turn.topic})
             if following:
                 when = {"topic": turn.topic, "seconds": following.after_seconds}
+                when["suspicion"] = json.dumps({"suspect": True} if following.is_suspect else {})
                 if not session.execute(_BRING_FORWARD, when).first():
                     _add(session, following)
 
@@ -89,6 +94,8 @@ class SharedDispatcher:
 def _add(session: Session, turn: Turn) -> None:
     job = turn.job
     arguments = {"name": job.name, "key": turn.key, "owner": turn.owner, "failures": turn.failures}
+    if turn.is_suspect:
+        arguments["suspect"] = True
     row = {
         "lane": job.lane,
         # Locks slow the queue down, and live jobs are many and never share a key.
@@ -107,12 +114,14 @@ _ADD = text("""
 """)
 # The next job for a worker, chosen as `app.jobs.shares` describes.
 # Rows that an earlier version queued may have no time and no owner.
+# `attempts` counts how often a job was taken back from a worker that had gone silent.
 TAKE = """
     WITH chosen AS (
         SELECT head.* FROM unnest(%(lanes)s::text[]) WITH ORDINALITY AS lanes (lane, preference),
         LATERAL (
             SELECT id, lane, args->>'name' AS name, args->>'key' AS key, args->>'owner' AS owner,
-                coalesce((args->>'failures')::int, 0) AS failures
+                coalesce((args->>'failures')::int, 0) AS failures,
+                attempts > 0 OR args->>'suspect' IS NOT NULL AS is_suspect
             FROM procrastinate_jobs
             WHERE status = 'todo' AND queue_name = lane
                 AND coalesce(scheduled_at, '-infinity') <= now()
@@ -140,8 +149,8 @@ _END = text(f"""
     SELECT pg_notify('{CHANNEL}', :topic)
 """)
 _BRING_FORWARD = text("""
-    UPDATE procrastinate_jobs
-    SET scheduled_at = least(coalesce(scheduled_at, now()), now() + make_interval(secs => :seconds))
+    UPDATE procrastinate_jobs SET args = args || CAST(:suspicion AS jsonb), scheduled_at =
+        least(coalesce(scheduled_at, now()), now() + make_interval(secs => :seconds))
     WHERE lock = :topic AND status = 'todo' RETURNING id
 """)
 _COUNTS = text("""

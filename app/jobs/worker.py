@@ -22,7 +22,7 @@ from procrastinate.manager import JobManager
 from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
 
-from app.jobs import Context, Job
+from app.jobs import Context, Job, troubles
 from app.jobs.postgres import STALLED_SECONDS, TAKE, SharedDispatcher, conninfo
 from app.jobs.shares import LANES, NETWORK_PLACES, SANDBOXED, Lane, Owner, Shares
 from app.jobs.turns import Turn
@@ -44,6 +44,7 @@ class Taken:
     key: str
     owner: Owner
     failures: int
+    is_suspect: bool
 
 
 async def _take(
@@ -168,7 +169,8 @@ class Worker:
             await queue.finish_job_by_id_async(taken.id, Status.FAILED, delete_job=True)
 
     def _run(self, taken: Taken) -> None:
-        turn = Turn(self._jobs[taken.name], taken.key, taken.owner, taken.failures)
+        job = self._jobs[taken.name]
+        turn = Turn(job, taken.key, taken.owner, taken.failures, is_suspect=taken.is_suspect)
         following = turn.run(self._context)
         while True:
             try:
@@ -212,9 +214,10 @@ class Worker:
                 (job, str(key)) for job in self._jobs.values() for key in job.pending(session)
             ]
             queued = {tuple(row) for row in session.execute(_QUEUED)}
+            queued |= {(each.name, each.key) for each in troubles.stopped(session)}
             for job, key in pending:
                 if (job.name, key) not in queued:
-                    self._dispatcher.enqueue(session, job, key)
+                    self._dispatcher.recover(session, job, key)
 
 
 _ONE_AT_A_TIME = text("SELECT pg_try_advisory_xact_lock(hashtext('ndkata lost work'))")

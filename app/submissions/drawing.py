@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Iterable
 
-from sqlalchemy import select, update
+from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
-from app.jobs import Context, job
+from app.jobs import Context, Dispatcher, job
 from app.models.exercises import ExerciseVersion
 from app.models.submissions import Submission
 from app.submissions.finding import submitter
@@ -20,23 +20,33 @@ def undrawn_reports(session: Session) -> Iterable[str]:
     return session.scalars(query.order_by(Submission.created_at))
 
 
-@job("draw_report", "drawing", pending=undrawn_reports, owner=submitter)
+def _complete(session: Session, id: str, **drawn: object) -> None:
+    # Read again, since a regrade may have replaced the verdict meanwhile.
+    current = session.scalar(_pending(id).with_for_update(key_share=True))
+    if current and current.verdict:
+        current.verdict = current.verdict.model_copy(update={**drawn, "figures_pending": False})
+        current.figures_pending = False
+
+
+def _pending(id: str) -> Select[Submission]:
+    return select(Submission).where(Submission.id == id, Submission.figures_pending)
+
+
+def _leave_undrawn(session: Session, dispatcher: Dispatcher, id: str) -> None:
+    _complete(session, id)
+
+
+@job("draw_report", "drawing", pending=undrawn_reports, owner=submitter, give_up=_leave_undrawn)
 def draw_report(context: Context, id: str) -> float | None:
     """Completes a verdict whose figures are pending."""
-    pending = select(Submission).where(Submission.id == id, Submission.figures_pending)
     with context.database.read() as session:
-        submission = session.scalar(pending)
+        submission = session.scalar(_pending(id))
         if submission is None or submission.verdict is None:
             return None
         exercise = context.catalogue.version(session, submission.version_id).exercise
     drawn = context.grader.draw(exercise, submission.code, submission.verdict)
     with context.database.write() as session:
-        # Read again, since a regrade may have replaced the verdict meanwhile.
-        current = session.scalar(pending.with_for_update(key_share=True))
-        if current and current.verdict:
-            change = {"figures": drawn.figures, "figures_pending": False}
-            current.verdict = current.verdict.model_copy(update=change)
-            current.figures_pending = False
+        _complete(session, id, figures=drawn.figures)
     return None
 
 
@@ -45,8 +55,19 @@ def undrawn_pages(session: Session) -> Iterable[int]:
     return session.scalars(query.where(ExerciseVersion.is_current))
 
 
+def _store_no_figures(session: Session, dispatcher: Dispatcher, version_id: str) -> None:
+    undrawn = update(ExerciseVersion).where(ExerciseVersion.figures.is_(None))
+    session.execute(undrawn.filter_by(id=int(version_id)).values(figures=[]))
+
+
 # One owner for all, since a first start asks for many, and publishing must get in between.
-@job("draw_pages", "spare", pending=undrawn_pages, owner=lambda session, version_id: "pages")
+@job(
+    "draw_pages",
+    "spare",
+    pending=undrawn_pages,
+    owner=lambda session, version_id: "pages",
+    give_up=_store_no_figures,
+)
 def draw_pages(context: Context, version_id: str) -> float | None:
     """Stores the figures that a version's pages name."""
     with context.database.read() as session:

@@ -15,6 +15,7 @@ from app.models.submissions import Submission
 from app.submissions import named_mistakes
 from app.submissions.drawing import draw_report
 from app.submissions.finding import UNFINISHED, submitter
+from app.submissions.regrouping import regrouped
 from app.webhooks import events
 from grader.exercise import Exercise
 from grader.verdict import Verdict
@@ -24,8 +25,6 @@ log = logging.getLogger(__name__)
 
 MAX_TRIES = 3
 """So many faults of ours in a row are final."""
-MAX_STARTS = 10
-"""Starts are limited too, in case the submission is what stops the process."""
 RETRY_SECONDS = 0.2
 
 _THIS_ONE = Submission.id == bindparam("key"), UNFINISHED
@@ -33,7 +32,7 @@ _START = (
     update(Submission)
     .where(*_THIS_ONE)
     .values(state="grading", tries=Submission.tries + 1)
-    .returning(Submission.version_id, Submission.code, Submission.tries)
+    .returning(Submission.version_id, Submission.code, Submission.person_id, Submission.task_id)
 )
 _STILL_UNFINISHED = select(Submission).where(*_THIS_ONE).with_for_update(key_share=True)
 
@@ -42,7 +41,21 @@ def unfinished(session: Session) -> Iterable[str]:
     return session.scalars(select(Submission.id).where(UNFINISHED).order_by(Submission.created_at))
 
 
-@job("grade", "live", pending=unfinished, owner=submitter)
+def _close(
+    session: Session, dispatcher: Dispatcher, submission: Submission, verdict: Verdict
+) -> None:
+    submission.state, submission.graded_at = "graded", now()
+    store(session, dispatcher, submission, verdict)
+
+
+def _give_up(session: Session, dispatcher: Dispatcher, id: str) -> None:
+    if submission := session.scalar(_STILL_UNFINISHED, {"key": id}):
+        fault = f"grading was started {submission.tries} times and never ended"
+        _close(session, dispatcher, submission, Verdict.our_fault(fault))
+        GRADINGS.labels("internal").inc()
+
+
+@job("grade", "live", pending=unfinished, owner=submitter, give_up=_give_up)
 def grade(context: Context, id: str) -> float | None:
     """Of two processes that try at once, the first to store a verdict wins."""
     with context.database.write() as session:
@@ -51,23 +64,19 @@ def grade(context: Context, id: str) -> float | None:
             return None
         exercise = context.catalogue.version(session, row.version_id).exercise
 
-    if row.tries > MAX_STARTS:
-        verdict = Verdict.our_fault(f"grading was started {MAX_STARTS} times and never ended")
-        log.error("Giving up on submission %s: %s", id, verdict.fault)
-    else:
-        try:
-            verdict = _best_effort(context, id, exercise, row.code)
-        except SandboxDown:
-            # However long the outage, it uses up nothing. Another worker may have a sandbox.
-            undo = update(Submission).where(Submission.id == id, UNFINISHED)
-            with context.database.write() as session:
-                session.execute(undo.values(state="queued", tries=Submission.tries - 1))
-            return RETRY_SECONDS
+    try:
+        verdict = _best_effort(context, id, exercise, row.code)
+        verdict = regrouped(context, verdict, row.version_id, row.code, row.person_id, row.task_id)
+    except SandboxDown:
+        # However long the outage, it uses up nothing. Another worker may have a sandbox.
+        undo = update(Submission).where(Submission.id == id, UNFINISHED)
+        with context.database.write() as session:
+            session.execute(undo.values(state="queued", tries=Submission.tries - 1))
+        return RETRY_SECONDS
 
     with context.database.write() as session:
         if submission := session.scalar(_STILL_UNFINISHED, {"key": id}):
-            submission.state, submission.graded_at = "graded", now()
-            store(session, context.dispatcher, submission, verdict)
+            _close(session, context.dispatcher, submission, verdict)
     if submission:
         GRADINGS.labels(submission.status).inc()
         VERDICT_SECONDS.observe(max((now() - submission.created_at).total_seconds(), 0))

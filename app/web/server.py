@@ -8,6 +8,7 @@ import uvicorn
 from app.core.errors import OperatorError
 from app.jobs import Service
 from app.operations.probe import Probe
+from app.operations.room import Room
 from app.web.application import create_application
 from app.web.request_log import RequestLog
 
@@ -26,11 +27,11 @@ class Server(uvicorn.Server):
                 timeout_graceful_shutdown=5,
             )
         )
-        self._probe = probe
+        self._state = {"probe": probe, "room": Room(service.database)}
         self._dispatcher = service.dispatcher
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        self.lifespan.state["probe"] = self._probe  # Each request's state starts as a copy.
+        self.lifespan.state.update(self._state)  # Each request's state starts as a copy.
         await super().startup(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -1,5 +1,6 @@
 import re
 import socket
+import sqlite3
 
 import pytest
 from click.testing import CliRunner
@@ -36,7 +37,7 @@ def one_line_error(result):
 
 
 @pytest.mark.usefixtures("grader")
-def test_serve_and_token_create_can_start_together_on_a_new_folder(tmp_path):
+def test_serve_shares_a_new_folder_with_token_create_but_not_with_another_server(tmp_path):
     data, log = tmp_path / "data", tmp_path / "log"
     creators = [start(data, "token", "create", "lms") for _ in range(2)]
     with serving_process(data, log) as server:
@@ -47,6 +48,9 @@ def test_serve_and_token_create_can_start_together_on_a_new_folder(tmp_path):
             with Client(server.url, output.strip()) as api:
                 assert api.submit().json()["report"]["passed"]
                 assert api.get(link).status_code == 200
+        (tmp_path / "alias").symlink_to(data)
+        second = run(tmp_path / "alias", "serve", "--port", "0")
+        assert (second.returncode, "already serving" in second.stderr) == (2, True)
         server.terminate()
         assert server.wait() == 0
     assert "GET /setup " in log.read_text()
@@ -100,6 +104,13 @@ def test_bad_input_is_explained_in_one_line(ndkata, arguments, settings, cause):
 def test_a_damaged_database_is_explained_in_one_line(ndkata, tmp_path):
     (tmp_path / "ndkata.sqlite3").write_text("not a database" * 100)
     assert "Cannot open the database" in one_line_error(ndkata("token", "list"))
+
+
+def test_an_old_sqlite_is_refused_with_the_remedy_but_can_be_backed_up(ndkata, monkeypatch):
+    assert ndkata("token", "create", "lms").exit_code == 0
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    assert "3.35 or newer. Install" in one_line_error(ndkata("token", "list"))
+    assert ndkata("backup", "-").exit_code == 0
 
 
 def test_a_port_in_use_is_explained_in_one_line(tmp_path):

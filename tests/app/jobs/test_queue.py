@@ -4,11 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import update
 
 from app.jobs import Context
 from app.models.base import now
-from app.models.submissions import Submission
 from app.submissions import grading
 from grader.exercise import Exercise
 from tests.app.classes import Class
@@ -61,15 +59,6 @@ def test_grading_again_leaves_the_stored_verdict_alone(site, api):
     )
     assert grading.grade.work(context, before["id"]) is None
     assert api.fetch(before["id"]).json() == before
-
-
-def test_a_submission_that_never_comes_back_is_given_up_on(site, api):
-    id = api.submit().json()["id"]
-    with site.service.database.write() as session:
-        stuck = {"state": "grading", "verdict": None, "tries": grading.MAX_STARTS}
-        session.execute(update(Submission).filter_by(id=id).values(stuck))
-        site.service.dispatcher.enqueue(session, grading.grade, id)
-    assert api.fetch(id).json()["report"]["status"] == "internal"
 
 
 def test_a_wait_is_clamped_and_ends_without_a_verdict(site, api, monkeypatch):

@@ -252,8 +252,11 @@ def test_a_full_disk_gives_a_clear_refusal_and_grading_goes_on_once_there_is_roo
             ids.append(answer.json()["id"])
         assert (answer.status_code, answer.json()["code"]) == (503, "database-unavailable")
         assert "Retry-After" in answer.headers
-        assert api.get("/exercises/softmax").status_code == 200
+        assert api.get("/exercises/softmax").status_code == api.get("/livez").status_code == 200
+        health = api.get("/healthz")
+        assert (health.status_code, health.json()["code"]) == (503, "cannot-store")
         resource.prlimit(process.pid, resource.RLIMIT_FSIZE, unlimited)
+        assert api.get("/healthz").status_code == 200
         ids.append(api.submit(wait=0).json()["id"])
         assert all(api.fetch(id).json()["report"]["passed"] for id in ids)
     assert len(host.submissions()) == len(ids) + 1 > 2
