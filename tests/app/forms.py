@@ -34,6 +34,7 @@ class _Reader(HTMLParser):
         super().__init__()
         self.client, self.page, self.forms = client, page, []
         self.form = self.open_field = None
+        self.by_id, self.outside = {}, []
 
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
@@ -41,9 +42,12 @@ class _Reader(HTMLParser):
         if tag == "form" and given.get("method") == "post":
             self.form = Form(self.client, self.page, urljoin(self.page, given.get("action", "")))
             self.forms.append(self.form)
+            self.by_id[given.get("id")] = self.form
+        elif tag == "button" and "form" in given:
+            self.outside.append((given["form"], (name, value)))
         elif not self.form or "disabled" in given:
             return
-        elif tag == "button" and given.get("type") != "button" and "form" not in given:
+        elif tag == "button" and given.get("type") != "button":
             if "formaction" in given:
                 action = urljoin(self.page, given["formaction"])
                 self.forms.append(Form(self.client, self.page, action, self.form.fields))
@@ -51,6 +55,7 @@ class _Reader(HTMLParser):
             else:
                 self.form.buttons.append((name, value))
         elif tag == "option" and self.open_field:
+            self.open_field[2]["last option"] = value
             if "selected" in given or self.open_field[1] is None:
                 self.open_field[1] = value
         elif name and tag in ("select", "textarea"):
@@ -74,10 +79,13 @@ class _Reader(HTMLParser):
 
 
 def forms_in(client, response):
-    """Those that post."""
+    """Those that post, and have a button to do it."""
     reader = _Reader(client, str(response.url))
     reader.feed(response.text)
-    return reader.forms
+    for id, button in reader.outside:
+        if id in reader.by_id:
+            reader.by_id[id].buttons.append(button)
+    return [form for form in reader.forms if form.buttons]
 
 
 def form_in(client, response, ending):

@@ -1,9 +1,14 @@
 """A server on loopback that keeps what it is sent and answers as a test tells it to."""
 
+import ssl
+import subprocess
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from shutil import which
 from types import SimpleNamespace
+
+from tests.support import need
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -28,6 +33,17 @@ class _Handler(BaseHTTPRequestHandler):
 
 def answering(status=200, headers=None, chunks=()):
     return lambda request: (status, headers or {}, chunks)
+
+
+def certified(folder):
+    """A server's TLS context for localhost, and a client's that trusts it."""
+    need(which("openssl"), "install openssl")
+    make = "openssl req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=localhost"
+    names = ["-addext", "subjectAltName=DNS:localhost"]
+    subprocess.run([*make.split(), *names], cwd=folder, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(folder / "cert", folder / "key")
+    return tls, ssl.create_default_context(cafile=folder / "cert")
 
 
 @contextmanager

@@ -1,12 +1,9 @@
 """Only the address check sees other addresses. Every request goes to a server started here."""
 
 import socket
-import ssl
-import subprocess
 import time
 from ipaddress import ip_address
 from itertools import count, repeat
-from shutil import which
 
 import pytest
 
@@ -14,8 +11,7 @@ from app.core import outbound
 from app.core.errors import OperatorError
 from app.core.outbound import OutboundError, may_call, request
 from app.core.settings import Settings
-from tests.app.receivers import answering, receiving
-from tests.support import need
+from tests.app.receivers import answering, certified, receiving
 
 CLOSED = Settings(allowed_internal="")
 OPEN = Settings(allowed_internal="127.0.0.1")
@@ -110,17 +106,11 @@ def test_an_endless_answer_is_given_up(answer, limits, message):
 
 
 def test_the_certificate_is_checked_against_the_name(tmp_path, monkeypatch):
-    need(which("openssl"), "install openssl")
-    make = "openssl req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=localhost"
-    names = ["-addext", "subjectAltName=DNS:localhost"]
-    subprocess.run([*make.split(), *names], cwd=tmp_path, check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    tls, trust = certified(tmp_path)
     with receiving(tls=tls) as server:
         by_name = f"https://localhost:{server.server_port}"
         with pytest.raises(OutboundError, match="certificate: self"):
             request(OPEN, "GET", by_name)
-        trust = ssl.create_default_context(cafile=tmp_path / "cert")
         monkeypatch.setattr(outbound, "_trust", lambda: trust)
         assert request(OPEN, "GET", by_name).status_code == 200
         with pytest.raises(OutboundError, match="mismatch"):

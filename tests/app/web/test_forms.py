@@ -1,6 +1,7 @@
 """What any form does when it is repeated late, fails, or is sent after its sign-in has ended."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
@@ -56,6 +57,15 @@ def test_a_kept_secret_is_unreadable_in_the_database_and_only_its_reader_s(site,
     assert admin.get(address).status_code == 404
     with site.service.database.read() as session:
         assert tokens.find(session, secret)
+
+
+@pytest.mark.both_databases
+def test_of_many_repeats_at_once_one_is_carried_out(site, admin):
+    form = form_at(admin, "/courses")
+    with ThreadPoolExecutor(6) as pool:
+        answers = list(pool.map(lambda _: form.send(title="Clicked in haste"), range(6)))
+    assert len({answer.headers["Location"] for answer in answers}) == 1
+    assert count(site, Course, title="Clicked in haste") == 1
 
 
 def test_the_same_content_from_a_page_opened_anew_is_carried_out_anew(site, admin):

@@ -12,6 +12,7 @@ from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
 from app.accounts import tokens
+from app.core import outbound
 from app.grades.stored import refresh_grades
 from app.jobs import Context
 from app.models.base import now
@@ -24,7 +25,8 @@ from app.submissions import grading
 from app.webhooks import delivery
 from tests.app.browsing import PHONE, assert_accessible, button
 from tests.app.classes import Class
-from tests.app.receivers import answering, receiving
+from tests.app.forms import form_at
+from tests.app.receivers import answering, certified, receiving
 from tests.app.sites import GLOBAL_MAX, Client, eventually, new_token, serving, serving_process
 
 
@@ -231,6 +233,35 @@ def test_events_go_with_an_erased_person_and_stop_with_a_revoked_token(site, api
         other.submit()
     with site.service.database.read() as session:
         assert session.scalars(select(Delivery)).all() == []
+
+
+def test_a_resend_is_refused_once_the_token_is_revoked(site, api, receiver, learner):
+    hook = Hook(api, receiver)
+    api.submit()
+    hook.received()
+    page = hook.path.replace("/api/v1", "/admin")
+    with site.service.database.write() as session:
+        session.scalar(select(Account).filter_by(username=learner.username)).is_administrator = True
+    form = form_at(learner, page, "/resend")
+    learner.post(f"/admin/tokens/{api.get(hook.path).json()['token_id']}/revoke")
+    refused = form.send()
+    assert refused.status_code == 409 and "token is revoked" in refused.text
+    assert "/resend" not in refused.text
+
+
+def test_over_https_an_event_waits_until_the_certificate_is_trusted(
+    site, api, tmp_path, monkeypatch, slow
+):
+    tls, trust = certified(tmp_path)
+    with receiving(tls=tls) as receiver:
+        hook = Hook(api, receiver, url=f"https://localhost:{receiver.server_port}")
+        submitted = api.submit().json()
+        eventually(lambda: "certificate" in str(hook.log()))
+        assert receiver.requests == []
+        monkeypatch.setattr(outbound, "_trust", lambda: trust)
+        api.post(f"{hook.path}/resend").raise_for_status()
+        (event,) = hook.received()
+    assert event["type"] == "submission.graded" and submitted["id"] in event["data"].values()
 
 
 @pytest.mark.both_databases
