@@ -1,13 +1,19 @@
 """The grid as the files that spreadsheets, Moodle and Canvas take."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from app.core import spreadsheets
 from app.core.errors import N_
 from app.core.spreadsheets import Cell
+from app.core.text import fold_name
 from app.gradebook.grid import Grid, Learner, Row
+from app.models.courses import Member
+from app.models.lti import LtiContext, LtiPerson
 from grader.text import Language, pick
 
 CsvFormat = Literal["plain", "turkish-excel", "moodle", "canvas"]
@@ -17,11 +23,26 @@ Table = Iterator[list[Cell]]
 _HEADINGS = (N_("Name"), N_("E-mail"), N_("Student ID"), N_("Section"))
 
 
-def export(grid: Grid, format: Format, language: Language, say: Callable[[str], str]) -> bytes:
+def moodle_ids(session: Session, course_id: int) -> dict[int, str]:
+    """By person, for a course that came from an LMS. Moodle's `sub` is its user id."""
+    query = select(LtiPerson.person_id, LtiPerson.sub)
+    query = query.join(Member, Member.person_id == LtiPerson.person_id)
+    query = query.join(LtiContext, LtiContext.course_id == Member.course_id)
+    is_its_own = LtiPerson.registration_id == LtiContext.registration_id
+    return dict(session.execute(query.where(Member.course_id == course_id, is_its_own)).all())
+
+
+def export(
+    grid: Grid,
+    format: Format,
+    language: Language,
+    say: Callable[[str], str],
+    moodle_ids: Mapping[int, str],
+) -> bytes:
     titles = list(_titles(grid, language))
     match format:
         case "moodle":
-            return spreadsheets.csv_bytes(_moodle(grid, titles))
+            return spreadsheets.csv_bytes(_moodle(grid, titles, moodle_ids))
         case "canvas":
             return spreadsheets.csv_bytes(_canvas(grid, titles))
         case "xlsx":
@@ -52,26 +73,44 @@ def _plain(grid: Grid, titles: list[str], say: Callable[[str], str]) -> Table:
         yield [who.name, who.email, who.student_id, who.section, *_points(row), row.total]
 
 
-def _moodle(grid: Grid, titles: list[str]) -> Table:
-    yield ["First name", "Last name", "ID number", "Email address", "Username", *titles, "Total"]
-    for row in grid.rows:
-        who = row.learner
-        yield [*_names(who), who.student_id, who.email, who.login, *_points(row), row.total]
+def _moodle(grid: Grid, titles: list[str], user_ids: Mapping[int, str]) -> Table:
+    learners = [row.learner for row in grid.rows]
+    keys = {
+        "ID number": [who.student_id for who in learners],
+        "Email address": [who.email for who in learners],
+        "Username": [who.login for who in learners],
+    }
+    if user_ids:
+        keys["User ID"] = [user_ids.get(who.person_id, "") for who in learners]
+    yield ["First name", "Last name", *keys, *titles, "Total"]
+    # Moodle's import has given a row whose key is blank to the person above it. At a key that it
+    # does not know it stops, and shows the key.
+    gaps = ["missing: {}" if any(column) else "" for column in keys.values()]
+    for row, *held in zip(grid.rows, *keys.values(), strict=True):
+        known = [key or gap.format(row.learner.name) for key, gap in zip(held, gaps, strict=True)]
+        yield [*_names(row.learner), *known, *_points(row), row.total]
 
 
 def _canvas(grid: Grid, titles: list[str]) -> Table:
     """It has no total, which Canvas would take for one more assignment."""
     yield ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles]
     yield ["    Points Possible", "", "", "", "", *(column.task.points for column in grid.columns)]
+    namesakes = Counter(_names(row.learner) for row in grid.rows)
     for row in grid.rows:
         who = row.learner
         name = ", ".join(filter(None, reversed(_names(who))))
+        if namesakes[_names(who)] > 1 and not (who.canvas_id or who.student_id or who.login):
+            # Canvas would take the first person of that name. Of a name that it lacks, it asks.
+            name += f" ({who.email or who.person_id})"
         login = who.login or who.email
         yield [name, who.canvas_id, who.student_id, login, who.section, *_points(row)]
 
 
 def _names(learner: Learner) -> tuple[str, str]:
-    if learner.last_name:
+    """First and last. The stored parts count only while they agree with the name."""
+    words, last = learner.name.split(), learner.last_name.split()
+    parts = fold_name(f"{learner.first_name} {learner.last_name}").split()
+    if last and sorted(parts) == sorted(fold_name(learner.name).replace(",", " ").split()):
         return learner.first_name, learner.last_name
-    first, _, last = learner.name.rpartition(" ")
-    return first, last
+    split = -len(last) if last and words[-len(last) :] == last else -1
+    return " ".join(words[:split]), " ".join(words[split:])

@@ -25,7 +25,8 @@ def download(
     with service.database.read() as session:
         learners = grid.matching(grid.learners(session, course_id), words, section)
         table = grid.load(session, service.catalogue, course_id, learners)
-    content = exports.export(table, format, language, translations(language).gettext)
+        ids = exports.moodle_ids(session, course_id)
+    content = exports.export(table, format, language, translations(language).gettext, ids)
     ending = {"plain": ".csv", "xlsx": ".xlsx"}.get(format, f"-{format}.csv")
     headers = {"Content-Disposition": f'attachment; filename="gradebook-{course_id}{ending}"'}
     kind = spreadsheets.XLSX_TYPE if format == "xlsx" else spreadsheets.CSV_TYPE
