@@ -11,11 +11,14 @@ from app.models.base import now
 from app.models.courses import RosterUpload
 
 LIFETIME = timedelta(hours=1)
+MAX_PER_COURSE = 5
 
 
 def keep(session: Session, course_id: int, content: bytes) -> str:
-    """Returns its id. A course holds one at a time."""
-    stale = (RosterUpload.expires_at < now()) | (RosterUpload.course_id == course_id)
+    """Returns its id. A course holds a few, as each section's list may be open in a tab."""
+    theirs = select(RosterUpload.id).filter_by(course_id=course_id)
+    oldest = theirs.order_by(RosterUpload.expires_at.desc()).offset(MAX_PER_COURSE - 1)
+    stale = (RosterUpload.expires_at < now()) | RosterUpload.id.in_(oldest)
     session.execute(delete(RosterUpload).where(stale))
     id, expiry = digest(new_secret()), now() + LIFETIME
     session.add(RosterUpload(id=id, course_id=course_id, content=content, expires_at=expiry))
@@ -23,10 +26,9 @@ def keep(session: Session, course_id: int, content: bytes) -> str:
 
 
 def content_of(session: Session, course_id: int, id: str) -> bytes:
-    held = select(RosterUpload).filter_by(course_id=course_id)
-    for upload in session.scalars(held.where(RosterUpload.expires_at > now())):
-        if upload.id == id:
-            return upload.content
+    held = select(RosterUpload.id).filter_by(course_id=course_id)
+    if id in session.scalars(held.where(RosterUpload.expires_at > now())).all():
+        return session.get_one(RosterUpload, id).content
     raise Refusal(404, "no-such-upload", N_("This preview has ended. Choose the file again."))
 
 

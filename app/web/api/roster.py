@@ -6,9 +6,11 @@ from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
-from app.roster import enrolment, entries, sheet
+from app.core.consent import Notice
+from app.core.errors import Refusal
+from app.roster import enrolment, entries, sheet, workbook
 from app.roster.entries import Outcome, Roster
-from app.roster.layout import Meaning
+from app.roster.headings import Meaning
 from app.web.access import AsInstructor
 from app.web.api.conventions import (
     CallersLanguage,
@@ -22,7 +24,7 @@ router = APIRouter(tags=["members"])
 
 _FILE = {"schema": {"type": "string", "format": "binary"}}
 _BODY = {
-    "description": "The bytes of a CSV or XLSX file, under any content type.",
+    "description": "The bytes of a CSV, XLSX or XLS file, under any content type.",
     "required": True,
     "content": {"application/octet-stream": _FILE},
 }
@@ -33,6 +35,7 @@ class RosterRow(Shape):
     outcome: Outcome = Field(description="`removed`: was removed from the course, and stays so.")
     learner: str = Field(description="The id for `POST /submissions`.")
     details: dict[str, str] = Field(examples=[{"name": "Ayşe Işık", "student_id": "0042"}])
+    doubt: str | None = Field(description="What is odd about the row, which is still imported.")
 
 
 class RosterError(Shape):
@@ -51,6 +54,8 @@ class RosterReport(Shape):
     unchanged: int
     rows: list[RosterRow]
     errors: list[RosterError] = Field(description="The rows that are left out.")
+    skipped: list[int] = Field(description="Lines of titles, repeated headers and LMS filler.")
+    notes: list[str] = Field(description="What of the file is not read, such as other sheets.")
 
 
 @router.post(
@@ -64,19 +69,24 @@ async def import_roster(
     request: Request,
     language: CallersLanguage,
     preview: Annotated[bool, Query(description="Only report what would be done.")] = False,
+    sheet_number: Annotated[
+        int | None, Query(alias="sheet", ge=1, le=1000, description="Of a workbook's sheets.")
+    ] = None,
     header_line: Annotated[
         int | None, Query(ge=0, le=sheet.MAX_ROWS, description="Corrects the guess; 0 for none.")
     ] = None,
     columns: Annotated[
         list[Meaning],
-        Query(max_length=sheet.MAX_COLUMNS, description="Corrects the guess: one for each column."),
+        Query(max_length=workbook.MAX_COLUMNS, description="Corrects the guess: one a column."),
     ] = [],  # noqa: B006 - FastAPI copies it.
 ) -> RosterReport:
     """Adds and updates learners from a file of up to 10 MiB and 50,000 rows. Safe to repeat."""
     content = await request.body()
 
     def work() -> RosterReport:
-        roster = entries.read(content, header_line, columns)
+        roster = entries.read(content, sheet_number, header_line, columns)
+        if (fault := roster.layout.fault) and fault.code == "bad-columns":
+            raise fault
         if preview:
             with service.database.read() as session:
                 enrolment.preview(session, inside, roster)
@@ -90,19 +100,23 @@ async def import_roster(
 
 
 def _report(roster: Roster, preview: bool, language: Language) -> RosterReport:
-    say = translations(language).gettext
+    def word(said: Refusal | Notice) -> str:
+        return translations(language).gettext(said.message) % said.params
+
     rows, errors = [], []
     for entry in roster.entries:
         line = entry.row.line
         if error := entry.error:
-            detail = say(error.message) % error.params
-            errors.append(RosterError(line=line, code=error.code, detail=detail))
+            errors.append(RosterError(line=line, code=error.code, detail=word(error)))
         else:
-            rows.append(
-                RosterRow(
-                    line=line, outcome=entry.outcome, learner=entry.learner, details=entry.details
-                )
+            row = RosterRow(
+                line=line,
+                outcome=entry.outcome,
+                learner=entry.learner,
+                details=entry.details,
+                doubt=word(entry.doubt) if entry.doubt else None,
             )
+            rows.append(row)
     return RosterReport(
         preview=preview,
         header_line=roster.layout.header_line,
@@ -113,4 +127,6 @@ def _report(roster: Roster, preview: bool, language: Language) -> RosterReport:
         unchanged=roster.count("unchanged"),
         rows=rows,
         errors=errors,
+        skipped=[entry.row.line for entry in roster.skipped],
+        notes=[word(note) for note in roster.notes],
     )

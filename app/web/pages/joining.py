@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Response
 
 from app.accounts import new_password, passwords, sign_up
-from app.core.errors import Refusal
+from app.core.errors import N_, Refusal
 from app.courses import finding, invitations, joining, members
 from app.jobs import Service
 from app.models.courses import Course, Member
@@ -63,7 +63,10 @@ async def join_course(
     username: Field = "",
     password: Field = "",
     name: Field = "",
+    reader: Field = "",
 ) -> Response:
+    if refusal := _other_reader(page, reader):
+        return _form(page, link, refusal, username, name)
     if not (person := page.person):
         return await _with_new_account(service, page, link, username, password, name)
     await service.database.write_in_thread(
@@ -84,13 +87,24 @@ async def accept_invitation(
     link: Invitation,
     username: Field = "",
     password: Field = "",
+    reader: Field = "",
 ) -> Response:
+    if refusal := _other_reader(page, reader):
+        return _form(page, link, refusal, username)
     if not (person := page.person):
         return await _with_new_account(service, page, link, username, password, "")
     await service.database.write_in_thread(
         lambda session: invitations.accept(session, service.dispatcher, link.secret, person.id)
     )
     return _to_course(link)
+
+
+def _other_reader(page: Page, reader: str) -> Refusal | None:
+    """On a shared computer, a place must not go to whoever has signed in since in another tab."""
+    if reader in ("", str(page.person.id if page.person else 0)):
+        return None
+    message = N_("Someone has signed in or out since this page was opened. Check it, and join.")
+    return Refusal(409, "other-reader", message)
 
 
 async def _with_new_account(

@@ -9,7 +9,7 @@ from app.core.errors import N_, Refusal
 from app.jobs import Service
 from app.roster import enrolment, entries, sheet, uploads
 from app.roster.entries import Roster
-from app.roster.layout import Meaning
+from app.roster.headings import Meaning
 from app.web.access import AsInstructor
 from app.web.dependencies import TheService
 from app.web.pages.fields import Field
@@ -27,6 +27,8 @@ MEANINGS: dict[Meaning, str] = {
     "email": N_("E-mail"),
     "canvas_id": N_("Canvas id"),
     "section": N_("Section"),
+    "role": N_("Role"),
+    "status": N_("Enrolment status"),
 }
 _FORM_BYTES = 2**16
 
@@ -58,25 +60,36 @@ def preview_or_import_roster(
     page: ThisPage,
     inside: AsInstructor,
     upload: Field = "",
+    sheet_number: Annotated[int | None, Form(ge=1)] = None,
     header_line: Line = None,
     columns: Annotated[list[Meaning], Form()] = [],  # noqa: B006 - FastAPI copies it.
+    leave_out: Annotated[list[int], Form()] = [],  # noqa: B006
+    shown: Field = "",
+    shown_sheet: Annotated[int | None, Form()] = None,
+    replacing: Field = "",
     previewed: Field = "",
 ) -> Response:
-    """`previewed` comes with the import button. A layout that differs from it is shown first."""
+    """`shown` and `replacing` describe the preview. `previewed` comes with the import button."""
+    shown_line, *shown_columns = shown.split() or [""]
+    is_same_sheet = sheet_number == shown_sheet
+    if not is_same_sheet:
+        header_line, columns, leave_out = None, [], []
+    elif str(header_line) != shown_line and columns == shown_columns:
+        columns = []  # They were guessed from another row's headings.
     try:
         with service.database.read() as session:
             content = uploads.content_of(session, inside.course.id, upload)
+        roster = entries.read(content, sheet_number, header_line, columns, leave_out)
     except Refusal as refusal:
         return page.render("roster/upload.html", refusal, inside=inside)
+    if previewed != _signature(roster) or not is_same_sheet:  # Nothing is imported unseen.
+        return _preview(service, page, inside, upload, roster, is_pending=bool(previewed))
     try:
-        roster = entries.read(content, header_line, columns)
-        if previewed != _signature(roster):
-            return _preview(service, page, inside, upload, roster)
         with service.database.write() as session:
-            enrolment.apply(session, inside, roster)
+            enrolment.apply(session, inside, roster, replacing)
             uploads.discard(session, upload)
     except Refusal as refusal:
-        return _preview(service, page, inside, upload, entries.read(content, header_line), refusal)
+        return _preview(service, page, inside, upload, roster, refusal)
     return page.render("roster/done.html", inside=inside, roster=roster)
 
 
@@ -91,8 +104,18 @@ def _preview(
     upload: str,
     roster: Roster,
     refusal: Refusal | None = None,
+    is_pending: bool = False,
 ) -> Response:
     with service.database.read() as session:
         enrolment.preview(session, inside, roster)
-    form = {"upload": upload, "signature": _signature(roster), "meanings": MEANINGS}
-    return page.render("roster/preview.html", refusal, inside=inside, roster=roster, **form)
+    return page.render(
+        "roster/preview.html",
+        refusal,
+        inside=inside,
+        roster=roster,
+        upload=upload,
+        signature=_signature(roster),
+        replacing=enrolment.replacements(roster),
+        meanings=MEANINGS,
+        is_pending=is_pending,
+    )
