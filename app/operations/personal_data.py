@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from app.accounts import directory, rights
 from app.courses import members
 from app.grades import feed
+from app.lti_services import erasures
 from app.models.base import Base, references_to
 from app.models.courses import Member, RosterUpload
 from app.models.people import Person
@@ -47,6 +48,7 @@ def erase(session: Session, person_id: int) -> None:
     submitted = select(Submission.id).filter_by(person_id=person_id)
     session.execute(delete(IdempotencyKey).where(IdempotencyKey.resource_id.in_(submitted)))
 
+    erasures.note(session, person_id)
     feed.follow_statements(session)
     owned = _rows_of(person_id)
     for table, theirs in reversed(owned.items()):

@@ -10,6 +10,7 @@ from app.accounts import directory, new_password, passwords, rights
 from app.core.access import MAX_ID
 from app.core.errors import N_, Refusal
 from app.jobs import Service
+from app.lti_services import erasures
 from app.models.base import now
 from app.operations import personal_data
 from app.web.access import RowId, administrator
@@ -139,6 +140,13 @@ def _person(
 ) -> Response:
     with service.database.read() as session:
         person, seats = directory.get(session, person_id), directory.seats(session, person_id)
+        lms = erasures.platform_of(session, person_id)
     return page.render(
-        "accounts/person.html", refusal, person=person, seats=seats, roles=ROLES, saved=saved
+        "accounts/person.html",
+        refusal,
+        person=person,
+        seats=seats,
+        roles=ROLES,
+        saved=saved,
+        lms=lms,
     )
