@@ -140,6 +140,8 @@ def test_publishing_knows_the_courses_exercises_and_the_sites_ceiling(site, rows
 def test_the_proof_knows_every_page_of_the_site():
     routes = [each for each in iter_route_contexts(pages.router.routes) if "GET" in each.methods]
     paths = [re.sub("{.*?}", "1", route.path.replace("{slug}", "rows")) for route in routes]
+    # One shows the answer to a form, and one is a part that a script fetches.
+    paths = [path for path in paths if path not in ("/answer", "/exercises/rows/standing")]
     statement = " ".join(f"[See]({path})" for path in paths)
     files = FILES | {"statement.en.md": statement, "lesson.en.md": "Read."}
     assert "/progress" in paths
