@@ -20,7 +20,8 @@ _SUMMARY = re.compile(
     r"\b(toplami?|sayisi|adedi?|mevcu[td]u?|ortalama(si)?|sapma|tarihi?|sayfa|imza|kontenjan"
     r"|totals?|count|average|median|page \d+|printed|generated|students|records|enrolled)\b"
 )
-_TOTAL = re.compile(r"((grand|genel|sub|ara) ?)?(totals?|toplam|sum|average|ortalama)")
+_TOTAL = re.compile(r"((grand|genel|sub|ara) ?)?(totals?|toplam|sum|average|ortalama):?")
+_DATE = re.compile(r"\d+([./-]\d+){2}")
 _GARBLED = re.compile(r"[?\ufffd]|[ÃÄÅ][^\x00-\x7f]|[ÝÞ]|\w[ýþð]")
 
 
@@ -91,8 +92,9 @@ class Screen:
 
     def _is_rare(self, shape: str) -> bool:
         """A class may have several kinds of id, as when some are graduate students."""
-        count = self._shapes[shape]
-        return shape != self._shape and (count < 3 or 20 * count < self._shapes.total())
+        count, total = self._shapes[shape], self._shapes.total()
+        has_pattern = 2 * self._shapes[self._shape] > total
+        return has_pattern and shape != self._shape and (count < 3 or 20 * count < total)
 
     def _is_learner(self, role: str) -> bool:
         if headings.OTHER_ROLE.search(role):
@@ -107,16 +109,19 @@ class Screen:
         fits = bool(id) and values.shape(id) == self._shape
         if fits and values.is_id(id) and (name or "name" not in self._usual):
             # A spreadsheet's row of totals may have added up the ids too.
-            return bool(
-                _LABEL.search(name) or (_TOTAL.fullmatch(fold(name)) and not _has_account(details))
-            )
+            words = fold(name or next(filter(None, row.cells)))
+            is_total = _TOTAL.fullmatch(words) and not _has_account(details)
+            return bool(is_total or _LABEL.search(name))
         if _has_label(row, details):
             return True
         if fits or not id or _has_account(details) or values.ROUNDED.fullmatch(id):
             return False
         digits, usual_digits = values.shape(id).count("9"), self._shape.count("9")
-        if usual_digits and (not digits or " " in id or re.fullmatch(r"\d+([./-]\d+){2}", id)):
+        if usual_digits < 3:  # The ids are words, such as usernames.
+            return " " in id and not name
+        if not digits or " " in id or _DATE.fullmatch(id):
             return True
+        # A number that is too short for an id, with no name or below the list, counts something.
         is_bare = not name and "name" in self._usual
         is_below = row.line > self._last_line and usual_digits >= 5
         return digits <= min(3, usual_digits - 1) and (is_bare or is_below)

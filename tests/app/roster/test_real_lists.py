@@ -82,3 +82,8 @@ def test_a_name_that_reads_like_a_remark_is_still_a_person(people_in):
     names = ["Can Page", "Nan Sum", "Total Kaya", "Ali Count"]
     text = "No;Ad Soyad\n" + "".join(f"2024000{n};{name}\n" for n, name in enumerate(names))
     assert people_in(text.encode())[0] == [name.lower() for name in names]
+
+
+def test_ids_that_are_words_are_all_kept(people_in):
+    ids = ["ada1", "can2", "su", "zeynep.nur"]
+    assert people_in("\n".join(["id", *ids]).encode())[1] == ids
