@@ -1,13 +1,15 @@
 """Starting a course, and changing what it is called and who may join."""
 
 import secrets
-import unicodedata
 
 from sqlalchemy.orm import Session
 
 from app.accounts.profile import checked_zone
 from app.core.access import Actor
+from app.core.consent import Consent, Notice, stamp, without_asking
 from app.core.errors import N_, Refusal
+from app.core.text import tidy
+from app.courses import members
 from app.models.courses import Course, Member
 
 MAX_TITLE_LENGTH = 200
@@ -37,16 +39,37 @@ def change(session: Session, course_id: int, title: str | None, time_zone: str |
     return course
 
 
-def set_join_link(session: Session, course_id: int, *, on: bool) -> Course:
-    """Either way, the link before it stops working."""
-    course = session.get_one(Course, course_id)
+def locked(session: Session, course_id: int) -> Course:
+    """Changes to one course take turns."""
+    members.lock(session, course_id)
+    return session.get_one(Course, course_id)
+
+
+def set_join_link(
+    session: Session, course_id: int, *, on: bool, seen: str = "", consent: Consent = without_asking
+) -> Course:
+    """Either way, the link before it stops working. `seen` is a stamp of the secret last shown."""
+    course = locked(session, course_id)
+    is_stale = seen not in ("", stamp(course.join_secret))
+    if is_stale and course.join_secret:
+        message = N_(
+            "Another join link was made after this page was opened. It may have been shared, and "
+            "would stop working."
+        )
+        consent([Notice(message)])
+    elif is_stale and on:
+        message = N_(
+            "The join link was switched off after this page was opened. A new one opens the "
+            "course again."
+        )
+        consent([Notice(message)])
     course.join_secret = secrets.token_urlsafe(16) if on else None
     return course
 
 
 def _checked_title(title: str) -> str:
-    title = unicodedata.normalize("NFC", " ".join(title.split()))
-    if not (0 < len(title) <= MAX_TITLE_LENGTH and title.isprintable()):
-        message = N_("A course's title has 1 to %(max)s printable characters.")
+    title = tidy(title)  # Nobody could find an invisible character to take it out.
+    if not 0 < len(title) <= MAX_TITLE_LENGTH:
+        message = N_("“Course title” needs 1 to %(max)s characters.")
         raise Refusal(422, "bad-title", message, max=MAX_TITLE_LENGTH)
     return title

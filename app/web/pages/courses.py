@@ -5,12 +5,16 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from app.core.access import Actor, InCourse
+from app.core.consent import stamp
 from app.core.errors import N_, Refusal
 from app.courses import finding, settings
 from app.jobs import Service
+from app.models.courses import Course
 from app.web.access import AsInstructor, TheActor
 from app.web.dependencies import TheService
 from app.web.links import absolute
+from app.web.pages import stale_forms
+from app.web.pages.consent import AskFirst
 from app.web.pages.fields import Field
 from app.web.pages.page import Page, ThisPage
 from app.web.security import redirect
@@ -44,7 +48,7 @@ def start_course(
 
 @router.get("/courses/{course_id}/settings")
 def show_course_settings(page: ThisPage, inside: AsInstructor, saved: bool = False) -> Response:
-    return _settings(page, inside, inside.course.title, inside.course.time_zone, saved=saved)
+    return _settings(page, inside, saved=saved)
 
 
 @router.post("/courses/{course_id}/settings")
@@ -52,23 +56,36 @@ def save_course_settings(
     service: TheService,
     page: ThisPage,
     inside: AsInstructor,
+    consent: AskFirst,
     title: Field = "",
     time_zone: Field = "",
+    seen: Field = "",
 ) -> Response:
+    typed = {"title": title, "time_zone": time_zone}
     try:
         with service.database.write() as session:
-            settings.change(session, inside.course.id, title, time_zone)
+            current = _values(settings.locked(session, inside.course.id))
+            kept = stale_forms.merged(seen, typed, current, consent)
+            settings.change(session, inside.course.id, **kept)
     except Refusal as refusal:
-        return _settings(page, inside, title, time_zone, refusal)
+        return _settings(page, inside, typed | {"seen": seen}, refusal)
     return redirect(f"/courses/{inside.course.id}/settings?saved=1")
 
 
 @router.post("/courses/{course_id}/settings/join-link")
 def set_join_link(
-    service: TheService, inside: AsInstructor, on: Annotated[bool, Form()] = False
+    service: TheService,
+    page: ThisPage,
+    inside: AsInstructor,
+    consent: AskFirst,
+    on: Annotated[bool, Form()] = False,
+    seen: Field = "",
 ) -> Response:
-    with service.database.write() as session:
-        settings.set_join_link(session, inside.course.id, on=on)
+    try:
+        with service.database.write() as session:
+            settings.set_join_link(session, inside.course.id, on=on, seen=seen, consent=consent)
+    except Refusal as refusal:
+        return _settings(page, inside, refusal=refusal)
     return redirect(f"/courses/{inside.course.id}/settings")
 
 
@@ -88,20 +105,25 @@ def _courses(
     )
 
 
+def _values(course: Course) -> dict[str, str]:
+    return {"title": course.title, "time_zone": course.time_zone}
+
+
 def _settings(
     page: Page,
     inside: InCourse,
-    title: str,
-    zone: str,
+    typed: dict[str, str] | None = None,
     refusal: Refusal | None = None,
     saved: bool = False,
 ) -> Response:
     secret = inside.course.join_secret
     link = secret and absolute(page.request, f"/join?t={secret}")
+    current = _values(inside.course)
+    shown = typed or current | {"seen": stale_forms.stamps(current)}
     form = {
-        "title": title,
-        "zone": zone,
-        "zones": zone_choices(page.language, zone),
+        "shown": shown,
+        "zones": zone_choices(page.language, shown["time_zone"]),
+        "seen_link": stamp(secret),
         "saved": saved,
     }
     return page.render("courses/settings.html", refusal, inside=inside, link=link, **form)
