@@ -13,7 +13,7 @@ from app.models.operations import TrialWrite
 from grader.grading import MAX_SOURCE_BYTES
 
 SECONDS = 1
-"""How long an answer is kept, since anyone may ask and each trial is a write."""
+"""How long a yes is kept, since anyone may ask and each trial is a write."""
 
 log = logging.getLogger(__name__)
 

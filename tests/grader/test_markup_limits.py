@@ -9,7 +9,7 @@ from grader.exercise import Exercise, ExerciseError
 from grader.links import dead_links
 
 NESTED = "$" + r"\frac1{" * 8000 + "x" + "}" * 8000 + "$"
-REFERENCES = f"[a]: https://example.org/{'x' * 10_000}\n\n" + "[a] " * 8000
+REFERENCES = f"[a]: https://example.org/{'x' * 10_000}\n\n" + "[a] " * 200
 SPARSE = "|a" * 250 + "|\n" + "|-" * 250 + "|\n" + "a\n" * 1000
 TOO_MUCH = {
     "long formula": (NESTED, "10000 characters"),

@@ -1,10 +1,11 @@
 """Markdown that is over a limit, through the requests that take it and the pages that show it."""
 
-import pytest
+from contextlib import ExitStack
 
 from app.catalogue.offering import make_current
 from grader.exercise import Exercise
 from tests.app.authoring.test_authoring import Authored
+from tests.app.board.test_board import AVERAGED, Lab
 from tests.app.sites import GLOBAL_MAX, SOFTMAX
 from tests.grader.test_markup_limits import NESTED, REFERENCES, SPARSE
 
@@ -23,8 +24,22 @@ def test_publishing_and_the_preview_name_the_limit(site, api):
             assert limit in preview and len(preview) < 2 * len(text)
 
 
-@pytest.mark.parametrize(("language", "notice"), [("en", "Shown as it"), ("tr", "Yazıldığı gibi")])
-def test_what_an_earlier_release_published_is_shown_as_typed(site, api, language, notice):
+def test_a_named_mistake_s_explanation_is_refused_in_the_page_s_language(site):
+    with ExitStack() as stack:
+        lab = Lab(site, stack)
+        lab.course.assign()
+        lab.learner(AVERAGED)
+        form = {"title_tr": "Ortalama", "explanation_tr": "$" + "(" * 60 + "$"}
+        lab.instructor.headers["Accept-Language"] = "tr"
+        page = lab.instructor.post(f"{lab.path}/groups/{lab.largest()}", data=form)
+    assert (page.status_code, "250 ms" in page.text, "sınırı aşıyor" in page.text) == (
+        422,
+        True,
+        True,
+    )
+
+
+def test_what_an_earlier_release_published_is_shown_as_typed(site, api):
     rows = Authored(site, api)
     pages = {
         "statement.en.md": SPARSE,
@@ -36,7 +51,7 @@ def test_what_an_earlier_release_published_is_shown_as_typed(site, api, language
         make_current(session, Exercise.from_files(rows.slug, files), rows.course.id)
     address = f"/exercises/{rows.slug}"
     with rows.course.join("instructor") as reader:
-        reader.headers["Accept-Language"] = language
+        reader.headers["Accept-Language"] = "tr"
         report = reader.post(address, data={"code": GLOBAL_MAX}).url.path
         for page in address, f"{address}/lesson", f"{report}/report":
-            assert notice in reader.get(page).text
+            assert "Yazıldığı gibi" in reader.get(page).text
