@@ -162,15 +162,10 @@ def _require_effect(
             time = clock.written(assignment.due_at, course.time_zone)
             raise Refusal(422, "extension-too-early", message, time=time)
         # A time in the past can still excuse work that was late.
-        theirs = (
-            select(Submission.id)
-            .filter_by(person_id=new.person_id)
-            .join(Task)
-            .filter_by(assignment_id=assignment.id)
-        )
-        if is_closed and not session.scalar(
-            theirs.where(Submission.created_at > assignment.due_at).limit(1)
-        ):
+        late = select(Submission.id).join(Task).filter_by(assignment_id=assignment.id)
+        late = late.where(Submission.person_id == new.person_id)
+        late = late.where(Submission.created_at > assignment.due_at)
+        if is_closed and not session.scalar(late.limit(1)):
             raise Refusal(422, "extension-over", _PAST)
     if new.extra_attempts > had.extra_attempts:
         if assignment.attempt_limit is None:
@@ -178,6 +173,12 @@ def _require_effect(
             raise Refusal(422, "no-attempt-limit", message)
         if is_closed:
             raise Refusal(422, "extension-over", _CLOSED)
+        # They may be past the limit, if it was lowered after they had submitted.
+        theirs = terms.of(session, new.person_id, now(), Assignment.id == assignment.id)
+        over = min((each.attempts_used for each in theirs), default=0) - assignment.attempt_limit
+        if new.extra_attempts <= over:
+            message = N_("This learner is past the limit. Give at least %(count)s extra attempts.")
+            raise Refusal(422, "too-few-attempts", message, count=over + 1)
 
 
 def _member(session: Session, course: Course, id: int) -> Member:

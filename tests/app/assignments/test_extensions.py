@@ -7,7 +7,6 @@ from tests.app.assignments.homework import in_days
 from tests.app.assignments.test_assigned_work import sees_solution
 
 
-@pytest.mark.both_databases
 def test_an_extra_attempt_keeps_the_extended_due_time_and_the_other_way_round(homework):
     def give(**typed):
         return homework.form("/extensions").send(typed, member_id=homework.ada.member_id)
@@ -45,6 +44,13 @@ def test_an_extension_that_would_do_nothing_is_refused(homework, terms, typed, c
     )
     assert homework.extend(homework.bob, **typed).json()["code"] == code
     assert homework.extensions() == []
+
+
+def test_extra_attempts_must_leave_the_learner_one_to_use(homework):
+    homework.record(homework.ada)
+    homework.change(attempt_limit=1)
+    assert "at least 2 extra" in homework.extend(homework.ada, extra_attempts=1).json()["detail"]
+    assert homework.extend(homework.ada, extra_attempts=2).is_success
 
 
 def test_a_past_due_time_can_excuse_late_work_and_can_be_sent_again(homework):

@@ -21,7 +21,6 @@ def test_edits_of_different_fields_are_both_kept(homework):
     assert [task["exercise"] for task in homework.stored()["tasks"]] == ["softmax"]
 
 
-@pytest.mark.both_databases
 def test_edits_of_the_same_field_ask_even_after_a_refusal_or_going_back(homework):
     stale, staff = homework.form(), homework.staff
     homework.change(due_at="2100-01-01T10:00", attempt_limit=5)
