@@ -90,6 +90,15 @@ def save(
         raise Refusal(422, "bad-title", N_("Give the assignment a title of up to 200 characters."))
     if opens_at and due_at and due_at <= opens_at:
         raise Refusal(422, "due-before-opening", N_("The due time must come after the opening."))
+    # An LMS's link may have late days and wait for its due time, so only new ones are refused.
+    late = plan.late_days, plan.late_penalty, due_at
+    is_new = late != (assignment.late_days, assignment.late_penalty, assignment.due_at)
+    if is_new and plan.late_days and not due_at:
+        message = N_(
+            "With no due time nothing is late. Give a due time, "
+            "or empty the late days and the late penalty."
+        )
+        raise Refusal(422, "late-without-due-time", message)
     if plan.late_penalty and not plan.late_days:
         message = N_("A late penalty needs late days: say for how many days late work is taken.")
         raise Refusal(422, "penalty-without-days", message)

@@ -1,7 +1,9 @@
 """Extensions keep what a learner has, and settings that would do nothing are refused."""
 
 import pytest
+from sqlalchemy import update
 
+from app.models.assignments import Assignment
 from tests.app.assignments.filling import alert, asked, form_in
 from tests.app.assignments.homework import in_days
 from tests.app.assignments.test_assigned_work import sees_solution
@@ -58,3 +60,17 @@ def test_a_past_due_time_can_excuse_late_work_and_can_be_sent_again(homework):
     excuse = in_days(-2)
     assert [homework.extend(homework.ada, due_at=excuse).status_code for _ in "12"] == [200, 200]
     assert homework.marks() == [10]
+
+
+def test_late_days_need_a_due_time_unless_an_lms_left_them_so(site, homework):
+    answer = homework.form().send(due_at="", late_days="3")
+    assert "With no due time nothing is late" in alert(answer)
+    assert form_in(homework.staff, answer)["late_days"] == "3"
+    plan = {"title": "Week 2", "tasks": [{"exercise": "softmax"}], "late_days": 3}
+    refused = homework.api.post(f"{homework.course.api}/assignments", json=plan)
+    assert refused.json()["code"] == "late-without-due-time"
+
+    with site.service.database.write() as session:
+        linked = update(Assignment).filter_by(id=homework.task.assignment_id)
+        session.execute(linked.values(due_at=None, late_days=365))
+    assert asked(homework.form().send(title="Renamed")) == []
