@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import re
-import signal
 import subprocess
 import sys
 import threading
@@ -189,13 +188,13 @@ def _workbook(content: bytes, number: int) -> Sheet:
         raise too_large()
     if done.returncode == workbook.TOO_MUCH_TEXT:
         raise _over(N_("A roster's cells hold at most 10 million characters in all."))
-    if done.returncode in (workbook.TOO_MUCH_MEMORY, -signal.SIGXCPU, -signal.SIGKILL):
+    if done.returncode == workbook.UNREADABLE:
+        raise _unreadable()
+    if done.returncode:
         message = N_(
             "Reading this workbook takes more than %(memory)s MiB of memory or %(time)s seconds. "
             "Save the list as CSV."
         )
         raise _over(message, memory=workbook.MAX_MEMORY_BYTES >> 20, time=workbook.MAX_CPU_SECONDS)
-    if done.returncode:
-        raise _unreadable()
     names, lines = json.loads(done.stdout)
     return Sheet(_filled(lines), names, number)

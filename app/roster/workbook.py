@@ -21,7 +21,8 @@ MAX_CHARACTERS = 10_000_000
 MAX_COLUMNS = 64  # Later ones are left unread: an LMS puts people's details before their marks.
 MAX_LINES = 2**20  # Excel's own.
 XLSX_START, XLS_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-TOO_MUCH_TEXT, TOO_MUCH_MEMORY, TOO_MANY_LINES = 3, 4, 5  # Exit statuses.
+# Exit statuses. Any other failure is a limit: out of memory, Python can fail in any way at all.
+TOO_MUCH_TEXT, TOO_MANY_LINES, UNREADABLE = 3, 4, 5
 
 Lines = Iterable[tuple[int, list[str]]]
 Sheets = Iterator[tuple[str, Lines]]
@@ -147,6 +148,7 @@ if __name__ == "__main__":
     try:
         _main(*map(int, sys.argv[1:]))
     except Exception as error:  # A damaged file can fail in almost any way.
-        # expat and zlib have errors of their own for a lack of memory.
-        is_full = isinstance(error, MemoryError) or "memory" in str(error)
-        sys.exit(TOO_MUCH_MEMORY if is_full else 1)
+        # openpyxl wraps errors, and expat and zlib have their own for a lack of memory.
+        if re.search("memory|SystemError", repr([error, error.__context__]), re.IGNORECASE):
+            raise
+        sys.exit(UNREADABLE)
