@@ -18,6 +18,8 @@ DUE_VARIABLES = {
     # To Canvas's staff the first gives the latest date that anyone has, even by an extension.
     "class_due": "$Canvas.assignment.earliestEnrollmentDueAt.iso8601",
 }
+# Canvas's grade import knows people by this id, which is not the `sub`.
+VARIABLES = DUE_VARIABLES | {"canvas_user_id": "$Canvas.user.id"}
 
 Ident = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")]
 Url = Annotated[str, Field(max_length=4000, pattern=r"^https?://[!-~]+$")]

@@ -1,5 +1,6 @@
 """A platform's `sub` as a person here, and their seat. Nobody is ever matched by e-mail."""
 
+import re
 from collections.abc import Mapping
 
 from sqlalchemy import select
@@ -58,4 +59,13 @@ def seat_for(
     person.name = member.name = given.get("name") or parts or member.name or person.name
     session.add(member)
     session.flush()
+    _learn_canvas_id(session, member, claims.get("custom"))
     return member
+
+
+def _learn_canvas_id(session: Session, member: Member, custom: object) -> None:
+    """Other platforms send the variable's name back. An id names one member at most."""
+    id = str(custom.get("canvas_user_id")) if isinstance(custom, dict) else ""
+    if not member.canvas_id and re.fullmatch("[0-9]{1,20}", id):
+        holder = select(Member.id).filter_by(course_id=member.course_id, canvas_id=id)
+        member.canvas_id = "" if session.scalar(holder) else id

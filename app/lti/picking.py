@@ -11,7 +11,7 @@ from app.core.credentials import digest, new_secret
 from app.core.errors import N_, Refusal
 from app.lti import roles
 from app.lti.arrivals import Arrival
-from app.lti.claims import DEEP_LINKING, DUE_VARIABLES, LTI, VERSION, Launch, PickerSettings
+from app.lti.claims import DEEP_LINKING, LTI, VARIABLES, VERSION, Launch, PickerSettings
 from app.lti.refusals import Refused
 from app.lti_services import keys
 from app.models.base import now
@@ -115,6 +115,6 @@ def _item(exercise: Exercise, points: int, url: str, language: Language) -> dict
         "title": title,
         "url": url,
         # A course copy keeps these, though every id changes.
-        "custom": {"exercise": exercise.slug, "points": str(points), **DUE_VARIABLES},
+        "custom": {"exercise": exercise.slug, "points": str(points), **VARIABLES},
         "lineItem": {"scoreMaximum": points, "label": title},
     }

@@ -13,7 +13,7 @@ from app.core.credentials import digest, new_secret
 from app.core.errors import N_, Refusal
 from app.jobs import Service
 from app.lti import registrations
-from app.lti.claims import DUE_VARIABLES, Ident, Part, Product, Url
+from app.lti.claims import VARIABLES, Ident, Part, Product, Url
 from app.lti.refusals import Refused, printable
 from app.models.base import now
 from app.models.lti import LtiInvitation, LtiRegistration
@@ -133,7 +133,7 @@ def _description(platform: _Configuration, site: str) -> dict[str, object]:
         "domain": site.partition("://")[2],
         "target_link_uri": launch_url,
         "claims": ["iss", "sub", "name", "given_name", "family_name"],
-        "custom_parameters": DUE_VARIABLES,
+        "custom_parameters": VARIABLES,
         "messages": [picker],
     }
     if platform.product.product_family_code == "canvas":

@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import count
 
 LTI = "https://purl.imsglobal.org/spec/lti/claim/"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
@@ -44,6 +45,7 @@ class User:
     email: str | None
     sub: str = field(default_factory=unique)
     is_suspended: bool = False
+    number: int = field(default_factory=count(9001).__next__)
 
     def roles(self, lms, in_activity=False):
         """Moodle asks whether they manage the activity, or elsewhere whether they edit the course.

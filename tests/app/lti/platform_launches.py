@@ -138,6 +138,8 @@ def _claims(lms, launch):
     custom = lms.tool.custom | (link.custom if link else {})
     known = {"$Context.id.history": ",".join(course.ancestors)}
     known |= link.due_variables(user) if link and lms.is_canvas else {}
+    if lms.is_canvas and user:
+        known["$Canvas.user.id"] = str(user.number)
     roles = user.roles(lms, bool(link)) if user else [VOCABULARY + "system/person#None"]
     if lms.is_canvas and user:  # Someone who teaches any course there has this in all of them.
         roles = [*roles, VOCABULARY + "institution/person#Instructor"]
