@@ -35,6 +35,7 @@ def follow(
     is_staff = member.lms_role != "learner"  # The platform goes by its own idea of them.
     told = (launch.time("class_due") if is_staff else None) or launch.time("due")
     if told and told < now() - LEFT_OVER:
+        _stop_waiting(link, assignment)
         return
     before = None
     if is_staff:
@@ -42,7 +43,8 @@ def follow(
     else:
         before = _note_learners(session, link, member.person_id, told)
     due_at = _of_class(session, link)
-    _hold_solution(session, link, assignment, is_known=is_staff or bool(due_at))
+    if is_staff or due_at or not told:
+        _stop_waiting(link, assignment)
     if due_at != link.due_at:  # Otherwise a time that an instructor set here stands.
         _set(session, link, assignment, due_at)
         editing.refresh_all_tasks(session, dispatcher, assignment)
@@ -75,15 +77,10 @@ def _of_class(session: Session, link: LtiLink) -> datetime | None:
     return min(filter(None, times), default=None)
 
 
-def _hold_solution(session: Session, link: LtiLink, assignment: Assignment, is_known: bool) -> None:
-    """With no due time a pass opens the solution, which must not happen for want of knowing it."""
-    told = select(LtiDueTime.due_at).filter_by(link_id=link.id).limit(1)
-    if is_known and link.awaits_due:
-        link.awaits_due = False
-        if assignment.solutions_open == "never":
-            assignment.solutions_open = "after_close"
-    elif not is_known and assignment.solutions_open == "after_close" and session.scalar(told):
-        link.awaits_due, assignment.solutions_open = True, "never"
+def _stop_waiting(link: LtiLink, assignment: Assignment) -> None:
+    if link.awaits_due and assignment.solutions_open == "never":
+        assignment.solutions_open = "after_close"
+    link.awaits_due = False
 
 
 def _set(session: Session, link: LtiLink, assignment: Assignment, due_at: datetime | None) -> None:

@@ -46,9 +46,10 @@ def follow(
     same = select(Task).join(ExerciseEntry).where(ExerciseEntry.slug == slug)
     title = printable(launch.link.title, 200) or slug
     if link is None:
-        plan = editing.Plan(title=title, tasks=[_planned(slug, launch)])
+        # With no due time a pass opens the solution, which must not happen for want of knowing it.
+        plan = editing.Plan(title=title, tasks=[_planned(slug, launch)], solutions_open="never")
         task = editing.tasks_of(session, editing.save(session, dispatcher, course, plan))[slug]
-        link = LtiLink(**identity, task_id=task.id)
+        link = LtiLink(**identity, task_id=task.id, awaits_due=True)
     else:
         task = session.scalar(same.where(Task.id == link.task_id)) or repicking.swap(
             session, dispatcher, course, link, _planned(slug, launch), title

@@ -92,7 +92,7 @@ class LtiLink(Base):
     # The due time that staff were last told, and the one that we last made the class's.
     staff_due_at: Mapped[datetime | None]
     due_at: Mapped[datetime | None]
-    # The solution is held back, since the class has a due time that we do not know yet.
+    # The solution is held back, until a launch shows whether the class has a due time.
     awaits_due: Mapped[bool] = mapped_column(server_default=false())
     # Tasks with work in them, from before another exercise was picked. Some may be gone.
     former_task_ids: Mapped[list[int]] = mapped_column(JSON, server_default="[]")

@@ -55,6 +55,13 @@ def test_a_first_visitors_own_due_time_stays_their_own(linked, next_to_come):
     assert dates(linked) == (USUAL, {})
 
 
+def test_where_the_class_has_no_due_time_one_learners_holds_nothing_back(linked):
+    linked.joined()
+    linked.link.own_due_at = {(ada := linked.course.enrol()): LATE}
+    linked.launch(ada)
+    assert (dates(linked), assignments(linked)[0].solutions_open) == ((None, {}), "after_close")
+
+
 def test_learners_correct_the_latest_time_that_an_older_link_tells_staff(linked):
     del linked.link.custom["class_due"]
     ada = linked.course.enrol()

@@ -17,18 +17,6 @@ from tests.app.lti.platform_courses import AGS, Column, Mark
 from tests.app.sites import GLOBAL_MAX, RIGHT, eventually
 
 
-@pytest.fixture
-def linked(site, lms):
-    with linked_at(site, lms) as found:
-        yield found
-
-
-@pytest.fixture
-def in_canvas(site, canvas):
-    with linked_at(site, canvas) as found:
-        yield found
-
-
 @pytest.mark.both_databases
 def test_a_worse_attempt_after_a_better_one_leaves_the_lms_the_grade_that_counts(site, linked):
     ada = linked.joined()

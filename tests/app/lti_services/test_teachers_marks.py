@@ -11,18 +11,6 @@ from tests.app.sites import GLOBAL_MAX, RIGHT, eventually
 
 
 @pytest.fixture
-def linked(site, lms):
-    with linked_at(site, lms) as found:
-        yield found
-
-
-@pytest.fixture
-def in_canvas(site, canvas):
-    with linked_at(site, canvas) as found:
-        yield found
-
-
-@pytest.fixture
 def in_moodle(site, moodle):
     with linked_at(site, moodle) as found:
         yield found
