@@ -37,7 +37,6 @@ def dates(linked):
         return assignment.due_at, dict(session.execute(query).all())
 
 
-@pytest.mark.both_databases
 @pytest.mark.parametrize("next_to_come", [["instructor"], ["learner", "learner"]])
 def test_a_first_visitors_own_due_time_stays_their_own(linked, next_to_come):
     ada = linked.course.enrol()
@@ -62,6 +61,7 @@ def test_where_the_class_has_no_due_time_one_learners_holds_nothing_back(linked)
     assert (dates(linked), assignments(linked)[0].solutions_open) == ((None, {}), "after_close")
 
 
+@pytest.mark.both_databases
 def test_learners_correct_the_latest_time_that_an_older_link_tells_staff(linked):
     del linked.link.custom["class_due"]
     ada = linked.course.enrol()

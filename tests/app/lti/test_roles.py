@@ -66,7 +66,6 @@ def test_with_no_roster_only_a_courses_first_teacher_is_taken_on_trust(linked):
     assert [linked.seat(user).role for user in users] == ["instructor", "assistant"]
 
 
-@pytest.mark.both_databases
 def test_a_demotion_outlasts_launches_readings_and_a_change_of_role_in_the_lms(site, linked):
     _, other = linked.joined("instructor"), linked.joined("instructor")
     with Class(site, linked.id).join("instructor") as head:

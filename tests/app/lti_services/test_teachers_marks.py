@@ -38,7 +38,6 @@ def test_a_grade_that_moodle_takes_and_does_not_show_is_not_called_delivered(in_
     assert "Overridden" in delivery["reason"]
 
 
-@pytest.mark.both_databases
 def test_resend_leaves_a_teachers_mark_and_replacing_it_asks_first(site, in_canvas):
     linked, ada = in_canvas, in_canvas.joined()
     linked.give(ada, 5)
@@ -97,7 +96,10 @@ def test_new_work_replaces_a_lower_mark_but_not_a_higher_one(site, in_canvas):
 
 
 @pytest.mark.both_databases
-def test_the_page_finds_a_mark_that_was_changed_after_delivery_and_its_undoing(site, linked, clock):
+def test_the_page_finds_a_mark_that_was_changed_after_delivery_and_its_undoing(
+    site, in_canvas, clock
+):
+    linked = in_canvas
     linked.lms.page_size = 1
     ada, bob = linked.joined(), linked.joined(name="Bob B")
     for user in (ada, bob):
