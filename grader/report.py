@@ -105,8 +105,9 @@ def say(message: Message, language: Language) -> str:
 
 
 def percent(score: float) -> int:
-    """Only full marks are 100, and only no marks are 0."""
-    return min(max(round(100 * score), 1), 99) if 0 < score < 1 else round(100 * score)
+    """A half goes up, as with points. Only full marks are 100, and only no marks are 0."""
+    nearest = int(round(100 * score, 9) + 0.5)  # In binary, 100 * 0.285 lies just below the half.
+    return min(max(nearest, 1), 99) if 0 < score < 1 else nearest
 
 
 def explain(verdict: Verdict, exercise: Exercise, language: Language) -> Report:

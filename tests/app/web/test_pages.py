@@ -146,6 +146,7 @@ def test_a_score_is_never_rounded_to_full_marks_or_to_none():
     scores = (0, 0.001, 0.29, 0.999, 1)
     assert [percent(score, "en") for score in scores] == ["0%", "1%", "29%", "99%", "100%"]
     assert percent(0.75, "tr") == "%75"
+    assert [percent(score, "en") for score in (0.125, 0.285, 0.375)] == ["13%", "29%", "38%"]
 
 
 def test_the_home_page_lists_exercises_by_track_in_order(tmp_path, grader):
