@@ -13,6 +13,7 @@ from app.jobs.shares import Owner
 from app.models.regrades import Outcome, Regrade, Result, Stage
 from app.models.submissions import Submission
 from app.submissions import grading, reports
+from app.submissions.regrouping import regrouped
 from grader.verdict import Verdict
 
 log = logging.getLogger(__name__)
@@ -62,14 +63,17 @@ def _preview_some(context: Context, regrade: Regrade) -> float | None:
     with context.database.read() as session:
         # One that still waits for its first verdict comes later, when there is one to compare.
         graded = waiting.where(Submission.status.is_not(None)).limit(BATCH)
-        batch = session.execute(graded.with_only_columns(Submission.id, Submission.code)).all()
-        digests = {id: digest(code) for id, code in batch}
+        columns = Submission.id, Submission.code, Submission.person_id, Submission.task_id
+        batch = session.execute(graded.with_only_columns(*columns)).all()
+        digests = {row.id: digest(row.code) for row in batch}
         known = select(Result.after).filter_by(regrade_id=regrade.id).limit(1)
         verdicts = {d: session.scalar(known.filter_by(code_digest=d)) for d in {*digests.values()}}
         exercise = context.catalogue.version(session, regrade.version_id).exercise
     fresh = next((row for row in batch if verdicts[digests[row.id]] is None), None)
     if fresh:
-        verdicts[digests[fresh.id]] = context.grader.grade(exercise, fresh.code)
+        after, whose = context.grader.grade(exercise, fresh.code), (fresh.person_id, fresh.task_id)
+        after = regrouped(context, after, regrade.version_id, fresh.code, *whose)
+        verdicts[digests[fresh.id]] = after
     found = {id: verdict for id, each in digests.items() if (verdict := verdicts[each])}
 
     with context.database.write() as session:

@@ -17,6 +17,7 @@ from app.jobs.shares import Owner
 from app.models.base import now
 from app.models.runs import RunRequest
 from app.submissions import reports
+from app.submissions.regrouping import regrouped
 from app.submissions.source import checked_source
 from grader.verdict import Run
 
@@ -95,6 +96,7 @@ def carry_out_run(context: Context, id: str) -> float | None:
             return None
         exercise = context.catalogue.version(session, request.version_id).exercise
     result = context.grader.run(exercise, request.code, request.call or None)
+    result = regrouped(context, result, request.version_id, request.code, request.person_id, None)
     if result.fault:
         log.error("Our fault in a run of %s: %s", exercise.slug, result.fault)
     with context.database.write() as session:

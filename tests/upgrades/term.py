@@ -41,6 +41,8 @@ class Term:
     own_exercise: str
     first_submission: str
     undecided_regrade: str
+    named: dict
+    """By exercise: the path and the code of a submission in a named group, in another course."""
 
 
 @dataclass
@@ -78,7 +80,7 @@ def teach(api, release):
         api.override(course, first["task_id"], first["person_id"], points)
     for each in api.items(f"{course}/submissions"):
         api.read(f"/submissions/{each['id']}", wait=60, until="figures")
-    return Term(course, own, first["id"], undecided)
+    return Term(course, own, first["id"], undecided, _name_groups_that_must_move(api, release))
 
 
 def _set_late_work(api, course, release):
@@ -101,6 +103,25 @@ def _regrade(api, course, own):
     assert api.items(f"{regrade}/marks")
     api.call("POST", f"{regrade}/apply")
     assert api.read(regrade, wait=60)["stage"] == "applied"
+
+
+def _name_groups_that_must_move(api, release):
+    """One exercise has gained shown inputs since, and one has only English."""
+    course = api.new_course("Dikkat", ["ece"])
+    english = {n: text for n, text in shares.FILES.items() if not n.endswith((".tr.md", "ures.py"))}
+    english["exercise.toml"] = 'title.en = "Shares"\nfunctions = ["shares"]\n'
+    attention = (release.root / "exercises/causal-attention/solution.py").read_text("utf-8")
+    codes = {
+        "causal-attention": attention.replace("return weights", "return 3 * weights"),
+        api.publish(course, "shares", english): shares.BY_LARGEST,
+    }
+    api.assign(course, "Ödev", codes)
+    named = {}
+    for slug, code in codes.items():
+        named[slug] = f"{course}/submissions/{api.hand_in('ece', slug, code)['id']}", code
+        _name_group(api, course, slug, code)
+    api.publish(course, "shares", english)
+    return named
 
 
 def _name_group(api, course, exercise, code):

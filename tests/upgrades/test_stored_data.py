@@ -158,6 +158,17 @@ def test_named_groups_take_in_new_answers(old, api):
         assert mistakes_in(api.hand_in("ismail", exercise, code)) == [term.NAMED["title"]["en"]]
 
 
+def test_named_groups_outlast_new_shown_inputs_a_regrade_and_keep_their_turkish(old, api):
+    for slug, (earlier, code) in old.term.named.items():
+        course = earlier.partition("/submissions")[0]
+        later = f"/submissions/{api.hand_in('ece', slug, code)['id']}"
+        api.call("POST", f"{(regrade := api.preview_regrade(course, slug))}/apply")
+        assert api.read(regrade, wait=60)["stage"] == "applied"
+        for path in (earlier, later):
+            assert mistakes_in(api.read(path, lang="tr")) == [term.NAMED["title"]["tr"]]
+    assert "mistakes/the-wrong-scale.tr.md" in api.read(f"{course}/exercises/{slug}")["files"]
+
+
 def test_a_previewed_regrade_is_applied_as_shown_and_todays_grader_agrees_with_it(old, api):
     course, previewed = old.term.course, old.term.undecided_regrade
     shown = old.answers[f"{previewed}/marks"]["items"]
