@@ -258,8 +258,11 @@ def _is_lazy(module: ModuleType, name: str) -> bool:
 
 def _may_loop(tree: ast.Module, ways: list[Way]) -> bool:
     runs_text = sum(way.name in _RUNS_TEXT for way in ways)
+    top_level = set(tree.body)
     for node in ast.walk(tree):
         match node:
+            case ast.For() | ast.While() if node in top_level:
+                pass  # It has ended before any call is made.
             case ast.For() | ast.While() | ast.comprehension():
                 return True
             case ast.Name(name) | ast.Attribute(attr=name) | ast.alias(name) if _LOOPS.match(name):

@@ -6,27 +6,46 @@ is enough, since the loop rule excuses them only if the answer is the same witho
 
 import ast
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 _Node = TypeVar("_Node", bound=ast.AST)
+_Place = tuple[int, int]
 
 _REPORTS = r"p?print|display|debug|info|warn(ing)?|error|write|flush|assert\w+"
-HINT = rf"assert|raise|\b({_REPORTS})\("
+HINT = rf"assert|raise|print|stdout|stderr|\b({_REPORTS})\("
 """A source that does not match this has none."""
-_CHANGES = r"append|extend|insert|update|add|fill|put|setdefault|__setitem__"
+_METHODS_THAT_CHANGE = r"append|extend|insert|update|add|fill|put|setdefault|__setitem__"
+# Of the libraries' functions, only these are called for what they do to an argument or a setting.
+_FUNCTIONS_THAT_CHANGE = (
+    r"put\w*|copyto|fill_diagonal|place|at|shuffle|seed|set\w+|\w*filter\w*|heap\w+|next|exec"
+)
 _MAY_BE_SKIPPED = (
     *(ast.Assert, ast.Raise, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Pass),
     *(ast.If, ast.For, ast.While, ast.With, ast.Try, ast.Break, ast.Continue),
 )
+_WITHOUT_EFFECT = ast.Return | ast.Import | ast.ImportFrom
+_RUN_LATER = ast.FunctionDef | ast.Lambda
+
+
+class _Helpers(NamedTuple):
+    modules: set[str]
+    """The names that imports define."""
+    with_effects: set[str]
+    """The learner's functions that may do more than report and return."""
+    without_effects: set[str]
 
 
 def self_checks(tree: ast.Module) -> list[ast.stmt]:
     """Of every function."""
-    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-    reporters = {each.name for each in functions if _Function(each, set()).only_reports}
-    return [check for each in functions for check in _Function(each, reporters).checks()]
+    functions = list(_all(ast.FunctionDef, tree))
+    modules = {each.asname or each.name.partition(".")[0] for each in _all(ast.alias, tree)}
+    unread = _Helpers(modules, {each.name for each in functions}, set())
+    busy = {each.name for each in functions if _Function(each, unread).has_effects}
+    helpers = _Helpers(modules, busy, unread.with_effects - busy)
+    return [check for each in functions for check in _Function(each, helpers).checks()]
 
 
 def is_inside(checks: Iterable[ast.stmt], lines: Collection[int]) -> bool:
@@ -35,9 +54,8 @@ def is_inside(checks: Iterable[ast.stmt], lines: Collection[int]) -> bool:
 
 
 class _Function:
-    def __init__(self, function: ast.FunctionDef, reporters: set[str]) -> None:
-        """`reporters` are the learner's own helpers that do nothing but check or report."""
-        self._function, self._reporters = function, reporters
+    def __init__(self, function: ast.FunctionDef, helpers: _Helpers) -> None:
+        self._function, self._helpers = function, helpers
         self._parent: dict[ast.stmt, ast.stmt] = {}
         self._nodes: dict[ast.stmt, list[ast.AST]] = defaultdict(list)
         waiting: list[tuple[ast.AST, ast.stmt]] = [(top, function) for top in function.body]
@@ -49,57 +67,87 @@ class _Function:
                 self._parent[node], statement = statement, node
             self._nodes[statement].append(node)
             waiting += ((child, statement) for child in ast.iter_child_nodes(node))
-        self._needed = self._follow_back()
+        self._own, self._shared = self._own_objects(), self._shared_names()
+        self._roots = list(filter(self._is_work, self._parent))
 
     @property
-    def only_reports(self) -> bool:
-        return all(map(_is_idle, self._needed))
+    def has_effects(self) -> bool:
+        return not all(isinstance(root, _WITHOUT_EFFECT) or _is_text(root) for root in self._roots)
 
     def checks(self) -> Iterator[ast.stmt]:
+        needed = self._follow_back()
         for statement, parent in self._parent.items():
-            is_outermost = parent is self._function or parent in self._needed
-            if is_outermost and not (statement in self._needed or isinstance(statement, ast.Raise)):
+            is_outermost = parent is self._function or parent in needed
+            if is_outermost and not (statement in needed or isinstance(statement, ast.Raise)):
                 yield statement
 
     def _follow_back(self) -> set[ast.stmt]:
-        own, shared = self._own_objects(), self._shared_names()
-        writers: dict[str, list[ast.stmt]] = defaultdict(list)
+        binders: dict[str, list[ast.stmt]] = defaultdict(list)
+        changers: dict[str, list[ast.stmt]] = defaultdict(list)
         jumps: dict[ast.stmt, list[ast.stmt]] = defaultdict(list)
-        waiting = []
-        for statement in self._parent:
-            bound, changed = set(self._binds(statement)), set(self._changes(statement, own))
-            for name in bound | changed:
-                writers[name].append(statement)
+        # The latest of these before a statement hides whatever the name held until then.
+        resets: dict[str, list[_Place]] = defaultdict(list)
+        for statement in sorted(self._parent, key=_start):
+            for name in self._binds(statement):
+                binders[name].append(statement)
+                if type(statement) is ast.Assign and self._parent[statement] is self._function:
+                    resets[name].append(_start(statement))
+            for name in self._changes(statement):
+                changers[name].append(statement)
             if isinstance(statement, ast.Break | ast.Continue):
                 jumps[self._loop_around(statement)].append(statement)
-            if bound & shared or changed - own or self._is_work(statement, own):
-                waiting.append(statement)
         needed: set[ast.stmt] = set()
+        waiting = list(self._roots)
         while waiting:
             if (statement := waiting.pop()) in needed or statement is self._function:
                 continue
             needed.add(statement)
             waiting += self._parent[statement], *jumps[statement]
-            for node in self._nodes[statement]:
-                if isinstance(node, ast.Name):
-                    waiting += writers.pop(node.id, ())
+            first, last = self._span_of(statement)
+            for name in self._reads(statement):
+                earlier = resets[name]
+                count = bisect_left(earlier, first)
+                start = bisect_left(binders[name], earlier[count - 1], key=_start) if count else 0
+                end = bisect_left(binders[name], last, key=_start)
+                waiting += *binders[name][start:end], *changers.pop(name, ())
+                del binders[name][start:end]
         return needed
 
-    def _is_work(self, statement: ast.stmt, own: set[str]) -> bool:
-        """Whether it may do something besides setting or changing a variable."""
-        if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self._nodes[statement]):
+    def _span_of(self, statement: ast.stmt) -> tuple[_Place, _Place]:
+        """Where it may run: anywhere in the outermost statement that holds it, which may loop."""
+        can_wait = any(isinstance(node, _RUN_LATER) for node in self._nodes[statement])
+        while self._parent[statement] is not self._function:
+            statement = self._parent[statement]
+        end = (self._function if can_wait else statement).end_lineno or 0
+        return _start(statement), (end + 1, 0)
+
+    def _is_work(self, statement: ast.stmt) -> bool:
+        """Whether it may do something besides setting or changing the function's own variables."""
+        nodes = self._nodes[statement]
+        if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes):
+            return True
+        if self._shared & {*self._binds(statement)} or {*self._changes(statement)} - self._own:
             return True
         match statement:
-            case ast.Expr(ast.Call(ast.Attribute(owner, name))):
-                return not (self._reports(name) or _root(owner) in own)
-            case ast.Expr(ast.Call(ast.Name(name))):
-                return not self._reports(name)
-            case ast.Expr(ast.ListComp(ast.Call(ast.Attribute(attr=name) | ast.Name(name)))):
-                return not self._reports(name)
+            case ast.Expr(ast.Call(callee) | ast.ListComp(ast.Call(callee))):
+                return self._may_change_things(callee)
         return isinstance(statement, ast.Expr) or not isinstance(statement, _MAY_BE_SKIPPED)
 
-    def _reports(self, name: str) -> bool:
-        return name in self._reporters or bool(re.fullmatch(_REPORTS, name))
+    def _may_change_things(self, callee: ast.expr) -> bool:
+        name = callee.attr if isinstance(callee, ast.Attribute) else _root(callee)
+        if re.fullmatch(_REPORTS, name) or name in self._helpers.without_effects:
+            return False
+        if isinstance(callee, ast.Attribute) and _root(callee) not in self._helpers.modules:
+            return _root(callee) not in self._own
+        return name in self._helpers.with_effects or bool(
+            re.fullmatch(_FUNCTIONS_THAT_CHANGE, name)
+        )
+
+    def _reads(self, statement: ast.stmt) -> set[str]:
+        names = [node for node in self._nodes[statement] if isinstance(node, ast.Name)]
+        return {
+            n.id for n in names if type(statement) is ast.AugAssign or type(n.ctx) is not ast.Store
+        }
 
     def _binds(self, statement: ast.stmt) -> Iterator[str]:
         """Not a loop's own variable, since loops that have nothing in common share those."""
@@ -110,18 +158,22 @@ class _Function:
             if isinstance(node, ast.Name) and type(node.ctx) is ast.Store and node not in counters:
                 yield node.id
 
-    def _changes(self, statement: ast.stmt, own: set[str]) -> Iterator[str]:
+    def _changes(self, statement: ast.stmt) -> Iterator[str]:
         """The variables whose objects it writes to."""
         for node in self._nodes[statement]:
             match node:
                 case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
                     yield _root(node)
+                case ast.AugAssign(ast.Name(name)) if name in self._own:
+                    pass  # It binds the name, and no other variable is likely to hold that object.
                 case ast.AugAssign(target) | ast.keyword("out", target):
                     yield _root(target)
-                case ast.Expr(ast.Call(ast.Attribute(owner))) if _root(owner) in own:
+                case ast.Expr(ast.Call(ast.Attribute(owner))) if _root(owner) in self._own:
                     yield _root(owner)
-                case ast.Call(ast.Attribute(owner, method)) if re.fullmatch(_CHANGES, method):
-                    yield from own & {_root(owner)}
+                case ast.Call(ast.Attribute(owner, method)) if re.fullmatch(
+                    _METHODS_THAT_CHANGE, method
+                ):
+                    yield from self._own & {_root(owner)}
 
     def _own_objects(self) -> set[str]:
         """Variables that hold what the function has made, which is no part of another's object."""
@@ -158,9 +210,9 @@ def _root(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def _is_idle(statement: ast.stmt) -> bool:
-    """A docstring or an import, say."""
-    match statement:
-        case ast.Expr(ast.Constant()) | ast.Import() | ast.ImportFrom() | ast.Return(None):
-            return True
-    return False
+def _start(statement: ast.stmt) -> _Place:
+    return statement.lineno, statement.col_offset
+
+
+def _is_text(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
