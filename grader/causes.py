@@ -36,7 +36,7 @@ def worded(cause: str, language: Language, depth: int = 0) -> str:
 def wordings() -> dict[str, Text]:
     """By the sentence that the proof writes."""
     entries = tomllib.loads(files("grader").joinpath("causes.toml").read_text("utf-8"))["cause"]
-    limits = {text["en"]: text for text in markup_limits._ADVICE.values()}
+    limits = {text["en"]: text for text in markup_limits.ADVICE.values()}
     return limits | {e["said"]: {"en": e.get("en", e["said"]), "tr": e["tr"]} for e in entries}
 
 

@@ -28,7 +28,7 @@ ALLOWANCES: dict[Cost, tuple[int, int]] = {
 _SHORTEST = 100
 """A text has the allowance of so many characters more than it has."""
 
-_ADVICE: dict[str, Text] = {
+ADVICE: dict[str, Text] = {
     "steps": {
         "en": "its Markdown takes more than the limit of {limit} steps to read; "
         "shorten it, and put long runs of brackets, stars or dollar signs in backticks",
@@ -75,7 +75,7 @@ _END_OF_DISPLAY = re.compile(r"\$\$[^\S\n]*$", re.MULTILINE)
 
 class OverLimit(Exception):
     def __init__(self, what: str, limit: int) -> None:
-        self.advice: Text = {code: text.format(limit=limit) for code, text in _ADVICE[what].items()}
+        self.advice: Text = {code: text.format(limit=limit) for code, text in ADVICE[what].items()}
         super().__init__(self.advice["en"])
 
     def notice(self, language: Language) -> str:

@@ -108,7 +108,14 @@ def _publisher(session: Session, id: str) -> str | None:
     return f"course:{course_id}" if course_id else None
 
 
-@job("publish", "spare", pending=unfinished, owner=_publisher)
+def _give_up(session: Session, dispatcher: Dispatcher, id: str) -> None:
+    ending = update(Publication).where(Publication.id == int(id), _UNFINISHED)
+    session.execute(
+        ending.values(state="our-fault", proof=asdict(Proof([])), percent=100, files={})
+    )
+
+
+@job("publish", "spare", pending=unfinished, owner=_publisher, give_up=_give_up)
 def publish(context: Context, id: str) -> float | None:
     this = (Publication.id == int(id), _UNFINISHED)
     with context.database.write() as session:

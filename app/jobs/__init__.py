@@ -12,9 +12,12 @@ from sqlalchemy.orm import Session
 
 from app.catalogue.versions import Catalogue
 from app.core.database import Database
+from app.core.errors import N_
 from app.core.settings import Settings
 from app.jobs.shares import Lane, Owner
 from grader.grading import Grader
+
+GIVEN_UP = N_("ndkata gave up after a fault of its own. Its log has the cause.")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from app.core.errors import N_, Refusal
 from app.courses import members
-from app.jobs import Context, Dispatcher, job
+from app.jobs import GIVEN_UP, Context, Dispatcher, job
 from app.lti import people, roles, teachers
 from app.lti.refusals import REASONS
 from app.lti_services import erasures
@@ -91,7 +91,13 @@ def _asked(session: Session) -> Sequence[int]:
     return session.scalars(select(LtiRosterSync.context_id).filter_by(state="waiting")).all()
 
 
-@job("sync_roster", "network", pending=_asked)
+def _give_up(session: Session, dispatcher: Dispatcher, context_id: str) -> None:
+    sync = session.get(LtiRosterSync, int(context_id), with_for_update=True)
+    if sync and sync.state == "waiting":
+        sync.state, sync.reason = "failed", reason_for(Rejected(GIVEN_UP))
+
+
+@job("sync_roster", "network", pending=_asked, give_up=_give_up)
 def sync_roster(context: Context, context_id: str) -> float | None:
     with context.database.read() as session:
         sync = session.get(LtiRosterSync, int(context_id))

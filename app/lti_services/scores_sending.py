@@ -10,7 +10,7 @@ from sqlalchemy import Select, case, select
 from sqlalchemy.orm import Session
 
 from app.core.errors import Refusal
-from app.jobs import Context, job
+from app.jobs import GIVEN_UP, Context, Dispatcher, job
 from app.lti_services import checking, marks
 from app.lti_services.calls import NotOurTurn, client_for, seconds_until
 from app.lti_services.delivering import Outgoing, StampTooEarly, Superseded, deliver
@@ -37,7 +37,14 @@ def _owed(session: Session) -> set[int]:
     return {id for query in ids for id in session.scalars(query)}
 
 
-@job("send_scores", "network", pending=_owed)
+def _give_up(session: Session, dispatcher: Dispatcher, registration_id: str) -> None:
+    theirs = _waiting().where(LtiContext.registration_id == int(registration_id))
+    for score in session.scalars(theirs.order_by(LtiScore.id).with_for_update(of=LtiScore)):
+        score.state, score.reason = "failed", reason_for(Rejected(GIVEN_UP))
+        score.replaces = "nothing"
+
+
+@job("send_scores", "network", pending=_owed, give_up=_give_up)
 def send_scores(context: Context, registration_id: str) -> float | None:
     """One grade a run, so that a long queue does not keep a thread from other platforms.
 

@@ -34,7 +34,24 @@ def _course(session: Session, key: str) -> Owner:
     return f"course:{regrade.course_id}" if regrade else None
 
 
-@job("advance_regrade", "spare", pending=under_way, owner=_course)
+def _give_up(session: Session, dispatcher: Dispatcher, key: str) -> None:
+    """Whatever is left is listed as our failure, and keeps its old result."""
+    regrade = session.get(Regrade, int(key), with_for_update={"key_share": True})
+    if regrade is None or regrade.stage not in BUSY:
+        return
+    is_preview = regrade.stage == "previewing"
+    for result, submission in session.execute(
+        _results(regrade, "waiting" if is_preview else "previewed")
+    ):
+        if submission.verdict is None:  # It has no old result yet.
+            session.delete(result)
+            continue
+        result.old_version_id, result.before = submission.version_id, submission.verdict
+        result.outcome, result.after = "failed", Verdict.our_fault("the regrade never ended")
+    regrade.stage = "ready" if is_preview else "applied"
+
+
+@job("advance_regrade", "spare", pending=under_way, owner=_course, give_up=_give_up)
 def advance_regrade(context: Context, key: str) -> float | None:
     with context.database.read() as session:
         regrade = session.get(Regrade, int(key))

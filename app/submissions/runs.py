@@ -12,7 +12,7 @@ from app.catalogue.versions import Version
 from app.core.access import actor_with_id
 from app.core.errors import N_, Refusal
 from app.core.throttle import Limit
-from app.jobs import Context, Service, job
+from app.jobs import Context, Dispatcher, Service, job
 from app.jobs.shares import Owner
 from app.models.base import now
 from app.models.runs import RunRequest
@@ -88,7 +88,12 @@ def _runner(session: Session, id: str) -> Owner:
     return f"person:{request.person_id}" if request else None
 
 
-@job("carry_out_run", "live", pending=_unfinished, owner=_runner)
+def _give_up(session: Session, dispatcher: Dispatcher, id: str) -> None:
+    result = Run.our_fault("the run never ended").model_dump_json()
+    session.execute(update(RunRequest).filter_by(id=id, result=None).values(result=result))
+
+
+@job("carry_out_run", "live", pending=_unfinished, owner=_runner, give_up=_give_up)
 def carry_out_run(context: Context, id: str) -> float | None:
     with context.database.read() as session:
         request = session.get(RunRequest, id)

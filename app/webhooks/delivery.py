@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session, aliased
 
 from app.accounts import tokens
 from app.core.errors import Refusal
-from app.jobs import Context, job
+from app.jobs import GIVEN_UP, Context, Dispatcher, job
 from app.models.base import now
 from app.models.tokens import ApiToken
 from app.models.webhooks import Delivery, Webhook
@@ -39,7 +39,12 @@ def with_a_log(session: Session) -> Iterable[int]:
     return session.scalars(select(Webhook.id).where(has_rows))
 
 
-@job("deliver_webhook", "network", pending=with_a_log)
+def _give_up(session: Session, dispatcher: Dispatcher, key: str) -> None:
+    waiting = update(Delivery).filter_by(webhook_id=int(key), state="waiting")
+    session.execute(waiting.values(state="failed", error=GIVEN_UP, error_params={}))
+
+
+@job("deliver_webhook", "network", pending=with_a_log, give_up=_give_up)
 def deliver_webhook(context: Context, key: str) -> float | None:
     """Sends one event and then goes to the back of the queue, so that endpoints take turns."""
     with context.database.write() as session:
