@@ -51,6 +51,8 @@ def push(context: click.Context, folder: Path, url: str, course: int, overwrite:
         draft = _ask(client, "POST", f"{api}/uploads", content, name=name, overwrite=overwrite)
         for kept in draft["kept"]:
             click.echo(f"Kept {kept}, which explains a group named on the board.", err=True)
+        for changed in draft.get("changed", ()):
+            click.echo(f"Changed {changed}, which explains a group named on the board.", err=True)
         publications = f"{api}/{draft['slug']}/publications"
         outcome = _ask(client, "POST", publications)
         while outcome["state"] in ("queued", "proving"):
