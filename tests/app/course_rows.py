@@ -39,7 +39,8 @@ def rows_of(session, course):
     version = make_current(session, Exercise.from_files(slug, SOFTMAX.files), course.id)
     exercise = {"exercise_id": version.exercise_id}
     member = Member(course_id=course.id, person=Person(), name="Ada")
-    task = Task(assignment=Assignment(course_id=course.id, title="Week 1"), points=10, **exercise)
+    assignment = Assignment(course_id=course.id, title="Week 1", attempt_limit=5)
+    task = Task(assignment=assignment, points=10, **exercise)
     regrade = Regrade(course_id=course.id, version_id=version.id, stage="ready", **exercise)
     draft = ExerciseDraft(course_id=course.id, slug=slug, files=dict(SOFTMAX.files))
     names = {"behaviour": f"{course.id:016x}", "mistake_id": f"slip-{course.id}"}
