@@ -78,6 +78,12 @@ class Base(DeclarativeBase):
         Verdict: PackedVerdict,
     }
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # Or SQLite gives a deleted row's id to the next, which an open page or the feed may name.
+        if isinstance(table := cls.__table__, Table) and table.autoincrement_column is not None:
+            table.dialect_kwargs["sqlite_autoincrement"] = True
+
 
 def references_to(target: Table) -> list[tuple[Column[Any], Column[Any]]]:
     """Each foreign key's column, with the column of `target` that it names."""

@@ -9,11 +9,12 @@ from typing import IO, Any
 
 from alembic import command
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, Table, func, select, text
+from sqlalchemy import Connection, Table, select, text
 from sqlalchemy.exc import OperationalError, StatementError
 
 from app.core.database import Database, alembic_config
 from app.core.errors import OperatorError
+from app.operations.backups.numbering import continue_after
 from app.operations.backups.tables import BATCH_ROWS, FORMAT, decoder, revision_of, tables_in
 
 _NEWER = "The backup is from a newer ndkata. Upgrade this one first."
@@ -72,20 +73,23 @@ def _build_schema(database: Database, connection: Connection, revision: str) -> 
 def _fill(connection: Connection, lines: Iterator[Any]) -> int:
     tables = {table.name: table for table in tables_in(connection)}
     heading: dict[str, Any] = {}
+    last_ids: dict[str, int | None] = {}
     rows = 0
     for are_rows, run in groupby(lines, lambda line: isinstance(line, list)):
         if not are_rows:
-            *_, heading = run
+            headings = list(run)
+            last_ids |= {each["table"]: each["last_id"] for each in headings if "last_id" in each}
+            heading = headings[-1]
         elif heading["table"] in tables:
             rows += _insert(connection, tables[heading["table"]], heading["columns"], run)
         else:
             raise OperatorError(f"The backup has a table that is not ours: {heading['table']!r}.")
     if heading != {"rows": rows}:
         raise OperatorError(_DAMAGED)
-    if connection.dialect.name == "postgresql":
-        for table in tables.values():
-            _continue_numbering(connection, table)
-    elif connection.execute(text("PRAGMA foreign_key_check")).first():  # Off in a migration.
+    for name, table in tables.items():
+        continue_after(connection, table, last_ids.get(name))
+    is_sqlite = connection.dialect.name == "sqlite"  # Its foreign keys are off in a migration.
+    if is_sqlite and connection.execute(text("PRAGMA foreign_key_check")).first():
         raise OperatorError(_DAMAGED)
     return rows
 
@@ -111,10 +115,3 @@ def _insert(connection: Connection, table: Table, names: list[str], rows: Iterat
             raise OperatorError(message) from error
         count += len(batch)
     return count
-
-
-def _continue_numbering(connection: Connection, table: Table) -> None:
-    """PostgreSQL's sequences take no notice of rows that bring their own ids."""
-    if (column := table.autoincrement_column) is not None:
-        sequence = func.pg_get_serial_sequence(table.name, column.name)
-        connection.execute(select(func.setval(sequence, func.max(column))))

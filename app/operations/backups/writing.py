@@ -9,6 +9,7 @@ from sqlalchemy import select
 from app.core.database import Database
 from app.core.errors import OperatorError
 from app.models.base import now
+from app.operations.backups.numbering import last_id
 from app.operations.backups.tables import BATCH_ROWS, FORMAT, encode, revision_of, tables_in
 
 
@@ -25,7 +26,8 @@ def write(database: Database, file: IO[bytes]) -> int:
             put({"format": FORMAT, "revision": revision, "made_at": now()})
             rows = 0
             for table in tables_in(connection):
-                put({"table": table.name, "columns": table.columns.keys()})
+                last = last_id(connection, table)
+                put({"table": table.name, "columns": table.columns.keys(), "last_id": last})
                 query = select(table).order_by(*table.primary_key)
                 with connection.execute(query.execution_options(yield_per=BATCH_ROWS)) as found:
                     for row in found:
