@@ -44,9 +44,9 @@ def forget(session: Session, key: str) -> None:
     session.execute(delete(SentForm).filter_by(digest=digest(key)))
 
 
-def is_under_way(session: Session, key: str) -> bool:
+def is_answered(session: Session, key: str) -> bool:
     row = session.get(SentForm, digest(key))
-    return bool(row and row.sealed_answer is None)
+    return bool(row and row.sealed_answer is not None)
 
 
 def answer_to(session: Session, key: str) -> bytes | None:

@@ -70,7 +70,7 @@ async def carry_out_once(request: Request, service: TheService, page: ThisPage) 
         if await database.write_in_thread(lambda session: sent_forms.claim(session, key)):
             request.scope["sending"].key = key
             return
-        if not await run_in_threadpool(_is_under_way, database, key):
+        if await run_in_threadpool(_is_answered, database, key):
             break
         await asyncio.sleep(_POLL_SECONDS)
     if answer := await run_in_threadpool(_answer, database, page, key):
@@ -165,9 +165,9 @@ def _reader(request: Request) -> str:
     return str(visit.secret) if visit else request.cookies.get(SIGN_IN_COOKIE, "")
 
 
-def _is_under_way(database: Database, key: str) -> bool:
+def _is_answered(database: Database, key: str) -> bool:
     with database.read() as session:
-        return sent_forms.is_under_way(session, key)
+        return sent_forms.is_answered(session, key)
 
 
 def _answer(database: Database, page: Page, key: str) -> Answer | None:

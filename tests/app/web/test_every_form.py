@@ -10,8 +10,9 @@ from urllib.parse import urlsplit
 from sqlalchemy import select
 
 from app.accounts import setup
-from app.models.base import Base
+from app.models.base import Base, now
 from app.models.courses import Course
+from app.models.operations import JobTrouble
 from app.models.sent_forms import SentForm
 from app.service import JOBS
 from tests.app.callers import made
@@ -175,6 +176,7 @@ def fill(tour, api):
     made(api, "/webhooks", url=tour.receiver.url)
     with database.write() as session:
         session.add(course := Course(title="Ours"))
+        session.add(JobTrouble(name="draw_report", key="gone", stopped_at=now()))
         session.flush()
         tour.ids, tour.course = rows_of(session, course), f"/courses/{course.id}"
     made(
