@@ -1,5 +1,6 @@
 """Asks a site for all that it holds about some courses, and compares two sites' answers."""
 
+import csv
 import io
 import json
 import zipfile
@@ -56,6 +57,8 @@ def _content(answer):
         with zipfile.ZipFile(io.BytesIO(answer.content)) as archive:
             return {name: archive.read(name) for name in archive.namelist()}
     text = answer.text.replace(answer.url.netloc.decode(), "site")  # Each has its own port.
+    if "format=moodle" in str(answer.url):  # By heading, as Moodle reads it.
+        return {name: cells for name, *cells in zip(*csv.reader(io.StringIO(text)), strict=True)}
     return json.loads(text) if "json" in kind else text
 
 
