@@ -6,6 +6,7 @@ from sqlalchemy import Row, select
 from sqlalchemy.orm import Session
 
 from app.core.access import Actor
+from app.core.text import alphabetical
 from app.models.courses import Course, Member, Role
 
 
@@ -36,5 +37,5 @@ def for_token(
 
 def titles(session: Session, *, by_title: bool = False) -> dict[int, str]:
     """Every course's title by its id, newest first unless `by_title`."""
-    order = Course.title.asc() if by_title else Course.id.desc()
-    return dict(session.execute(select(Course.id, Course.title).order_by(order)).all())
+    rows = session.execute(select(Course.id, Course.title).order_by(Course.id.desc())).all()
+    return dict(sorted(rows, key=lambda row: alphabetical(row.title)) if by_title else rows)

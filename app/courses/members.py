@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, joinedload
 from app.accounts.tokens import LearnerName
 from app.core.errors import N_, Refusal
 from app.core.search import fold
-from app.core.text import fold_name, tidy
+from app.core.text import alphabetical, fold_name, tidy
 from app.models.courses import Course, Invitation, Member, Role, rank
 from app.models.lti import LtiPerson
 from app.models.people import Account, Person
@@ -76,7 +76,8 @@ def learner_ids(course_id: int) -> Select[int]:
 
 def class_list(session: Session, course_id: int) -> list[Member]:
     """Today's learners, by name."""
-    return sorted(session.scalars(learners(course_id)), key=lambda member: fold(member.name))
+    found = session.scalars(learners(course_id))
+    return sorted(found, key=lambda member: alphabetical(member.name))
 
 
 def class_size(session: Session, course_id: int) -> int:
@@ -94,7 +95,8 @@ def search(session: Session, course_id: int, words: str) -> list[int]:
     for id, is_active, role, *parts in session.execute(query.where(Member.course_id == course_id)):
         text = fold(" ".join(filter(None, parts)))
         if all(word in text for word in sought):
-            found.append((not is_active, role != "instructor", role != "assistant", text, id))
+            rank = not is_active, role != "instructor", role != "assistant"
+            found.append((rank, alphabetical(parts[0]), id))
     return [place[-1] for place in sorted(found)]
 
 

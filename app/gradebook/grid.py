@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from app.assignments.tasks import task_ids, tasks_of
 from app.catalogue.versions import Catalogue
 from app.core.search import fold
+from app.core.text import alphabetical
 from app.courses import members
 from app.grades.counting import rounded
 from app.models.assignments import Assignment, Task
@@ -86,7 +87,7 @@ def learners(session: Session, course_id: int) -> list[Learner]:
     fields = (NAME if name == "name" else getattr(Member, name) for name in Learner._fields)
     query = members.learners(course_id).join(Person).with_only_columns(*fields)
     found = map(Learner._make, session.execute(query))
-    return sorted(found, key=lambda learner: (fold(learner.name), learner.person_id))
+    return sorted(found, key=lambda learner: (alphabetical(learner.name), learner.person_id))
 
 
 def matching(everyone: list[Learner], words: str, section: str) -> list[Learner]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Row, Select, case, func, select
+from sqlalchemy import Row, Select, func, select
 from sqlalchemy.orm import Session
 
+from app.core.text import alphabetical
 from app.lti_services import marks
 from app.models.assignments import Assignment, Task
 from app.models.courses import Member
@@ -23,9 +24,13 @@ def tally(session: Session, context: LtiContext) -> dict[DeliveryState, int]:
 def worst_first(
     session: Session, context: LtiContext, state: DeliveryState | None, start: int, size: int
 ) -> Sequence[Row[LtiScore, str, int, str]]:
-    rank = case({name: at for at, name in enumerate(WORST_FIRST)}, value=LtiScore.state)
-    query = _deliveries(context, state).order_by(rank, Member.name, LtiScore.id)
-    return session.execute(query.offset(start).limit(size)).all()
+    query = _deliveries(context, state)
+    # Sorted here, since SQLite knows no Turkish alphabet.
+    keys = session.execute(query.with_only_columns(LtiScore.state, Member.name, LtiScore.id))
+    ranked = sorted((WORST_FIRST.index(each), alphabetical(name), id) for each, name, id in keys)
+    places = {id: place for place, (*_, id) in enumerate(ranked[start : start + size])}
+    rows = session.execute(query.where(LtiScore.id.in_(places)))
+    return sorted(rows, key=lambda row: places[row[0].id])
 
 
 def oldest_first(
