@@ -26,6 +26,8 @@ _MAY_BE_SKIPPED = (
     *(ast.Assert, ast.Raise, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Pass),
     *(ast.If, ast.For, ast.While, ast.With, ast.Try, ast.Break, ast.Continue),
 )
+# An inner function is read again with each one around it.
+_DEEPEST_FUNCTION = 3
 _WITHOUT_EFFECT = ast.Return | ast.Import | ast.ImportFrom
 _RUN_LATER = ast.FunctionDef | ast.Lambda
 
@@ -40,12 +42,23 @@ class _Helpers(NamedTuple):
 
 def self_checks(tree: ast.Module) -> list[ast.stmt]:
     """Of every function."""
-    functions = list(_all(ast.FunctionDef, tree))
+    functions = list(map(_Function, _functions(tree)))
     modules = {each.asname or each.name.partition(".")[0] for each in _all(ast.alias, tree)}
     unread = _Helpers(modules, {each.name for each in functions}, set())
-    busy = {each.name for each in functions if _Function(each, unread).has_effects}
+    busy = {each.name for each in functions if each.has_effects(unread)}
     helpers = _Helpers(modules, busy, unread.with_effects - busy)
-    return [check for each in functions for check in _Function(each, helpers).checks()]
+    return [check for each in functions for check in each.checks(helpers)]
+
+
+def _functions(tree: ast.Module) -> Iterator[ast.FunctionDef]:
+    waiting: list[tuple[ast.AST, int]] = [(tree, 0)]
+    while waiting:
+        node, depth = waiting.pop()
+        if isinstance(node, ast.FunctionDef):
+            depth += 1
+            yield node
+        if depth < _DEEPEST_FUNCTION and not isinstance(node, ast.expr):
+            waiting += ((child, depth) for child in ast.iter_child_nodes(node))
 
 
 def is_inside(checks: Iterable[ast.stmt], lines: Collection[int]) -> bool:
@@ -54,8 +67,8 @@ def is_inside(checks: Iterable[ast.stmt], lines: Collection[int]) -> bool:
 
 
 class _Function:
-    def __init__(self, function: ast.FunctionDef, helpers: _Helpers) -> None:
-        self._function, self._helpers = function, helpers
+    def __init__(self, function: ast.FunctionDef) -> None:
+        self.name, self._function = function.name, function
         self._parent: dict[ast.stmt, ast.stmt] = {}
         self._nodes: dict[ast.stmt, list[ast.AST]] = defaultdict(list)
         waiting: list[tuple[ast.AST, ast.stmt]] = [(top, function) for top in function.body]
@@ -67,37 +80,37 @@ class _Function:
                 self._parent[node], statement = statement, node
             self._nodes[statement].append(node)
             waiting += ((child, statement) for child in ast.iter_child_nodes(node))
+        self._bound = {each: set(self._binds(each)) for each in self._parent}
         self._own, self._shared = self._own_objects(), self._shared_names()
-        self._roots = list(filter(self._is_work, self._parent))
+        self._changed = {each: set(self._changes(each)) for each in self._parent}
 
-    @property
-    def has_effects(self) -> bool:
-        return not all(isinstance(root, _WITHOUT_EFFECT) or _is_text(root) for root in self._roots)
+    def has_effects(self, helpers: _Helpers) -> bool:
+        work = (each for each in self._parent if self._is_work(each, helpers))
+        return not all(isinstance(each, _WITHOUT_EFFECT) or _is_text(each) for each in work)
 
-    def checks(self) -> Iterator[ast.stmt]:
-        needed = self._follow_back()
+    def checks(self, helpers: _Helpers) -> Iterator[ast.stmt]:
+        needed = self._follow_back([each for each in self._parent if self._is_work(each, helpers)])
         for statement, parent in self._parent.items():
             is_outermost = parent is self._function or parent in needed
             if is_outermost and not (statement in needed or isinstance(statement, ast.Raise)):
                 yield statement
 
-    def _follow_back(self) -> set[ast.stmt]:
+    def _follow_back(self, waiting: list[ast.stmt]) -> set[ast.stmt]:
         binders: dict[str, list[ast.stmt]] = defaultdict(list)
         changers: dict[str, list[ast.stmt]] = defaultdict(list)
         jumps: dict[ast.stmt, list[ast.stmt]] = defaultdict(list)
         # The latest of these before a statement hides whatever the name held until then.
         resets: dict[str, list[_Place]] = defaultdict(list)
         for statement in sorted(self._parent, key=_start):
-            for name in self._binds(statement):
+            for name in self._bound[statement]:
                 binders[name].append(statement)
                 if type(statement) is ast.Assign and self._parent[statement] is self._function:
                     resets[name].append(_start(statement))
-            for name in self._changes(statement):
+            for name in self._changed[statement]:
                 changers[name].append(statement)
             if isinstance(statement, ast.Break | ast.Continue):
                 jumps[self._loop_around(statement)].append(statement)
         needed: set[ast.stmt] = set()
-        waiting = list(self._roots)
         while waiting:
             if (statement := waiting.pop()) in needed or statement is self._function:
                 continue
@@ -121,27 +134,25 @@ class _Function:
         end = (self._function if can_wait else statement).end_lineno or 0
         return _start(statement), (end + 1, 0)
 
-    def _is_work(self, statement: ast.stmt) -> bool:
+    def _is_work(self, statement: ast.stmt, helpers: _Helpers) -> bool:
         """Whether it may do something besides setting or changing the function's own variables."""
         nodes = self._nodes[statement]
         if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes):
             return True
-        if self._shared & {*self._binds(statement)} or {*self._changes(statement)} - self._own:
+        if self._shared & self._bound[statement] or self._changed[statement] - self._own:
             return True
         match statement:
             case ast.Expr(ast.Call(callee) | ast.ListComp(ast.Call(callee))):
-                return self._may_change_things(callee)
+                return self._may_change_things(callee, helpers)
         return isinstance(statement, ast.Expr) or not isinstance(statement, _MAY_BE_SKIPPED)
 
-    def _may_change_things(self, callee: ast.expr) -> bool:
+    def _may_change_things(self, callee: ast.expr, helpers: _Helpers) -> bool:
         name = callee.attr if isinstance(callee, ast.Attribute) else _root(callee)
-        if re.fullmatch(_REPORTS, name) or name in self._helpers.without_effects:
+        if re.fullmatch(_REPORTS, name) or name in helpers.without_effects:
             return False
-        if isinstance(callee, ast.Attribute) and _root(callee) not in self._helpers.modules:
+        if isinstance(callee, ast.Attribute) and _root(callee) not in helpers.modules:
             return _root(callee) not in self._own
-        return name in self._helpers.with_effects or bool(
-            re.fullmatch(_FUNCTIONS_THAT_CHANGE, name)
-        )
+        return name in helpers.with_effects or bool(re.fullmatch(_FUNCTIONS_THAT_CHANGE, name))
 
     def _reads(self, statement: ast.stmt) -> set[str]:
         names = [node for node in self._nodes[statement] if isinstance(node, ast.Name)]
@@ -182,11 +193,11 @@ class _Function:
         for statement in self._parent:
             match statement:
                 case ast.Assign(value=ast.Name() | ast.Subscript() | ast.Attribute()):
-                    borrowed.update(self._binds(statement))
+                    borrowed.update(self._bound[statement])
                 case ast.For(target):
                     borrowed.update(name.id for name in _all(ast.Name, target))
                 case _:
-                    made.update(self._binds(statement))
+                    made.update(self._bound[statement])
         return made - borrowed - self._shared_names()
 
     def _shared_names(self) -> set[str]:
