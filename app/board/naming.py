@@ -1,6 +1,5 @@
 """Naming a group of unrecognised answers, rewording it, and taking the name back."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 
@@ -55,7 +54,7 @@ def reword(
     where: Assigned,
     mistake_id: str,
     typed: Wording,
-    seen: Mapping[str, str] | None = None,
+    seen: str = "",
     consent: Consent = without_asking,
 ) -> None:
     """Its id stays. `seen` is the `stamps` of the wording that a form showed. Raises Refusal."""
@@ -65,7 +64,7 @@ def reword(
         raise _published()
     groups = [group for group in where.groups if group.mistake_id == mistake_id]
     stored = Wording(groups[0].title, groups[0].explanation)
-    words, notices = wording.merged(typed, stored, seen or {})
+    words, notices = wording.merged(typed, stored, seen)
     words = _checked(session, catalogue, where, words)
     message = N_("This was written in the editor, and yours would replace it: “%(text)s”")
     for page in draft_files.reword(session, where, groups[0], *words):

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from app.core.consent import Notice, stamp
+from app.core import stale
+from app.core.consent import Notice
 from app.core.errors import N_, Refusal
 from grader import markup
 from grader.causes import Cause
@@ -30,8 +31,8 @@ class Wording(NamedTuple):
             fields[f"explanation_{code}"] = normalize(self.explanation.get(code, "")).strip()
         return fields
 
-    def stamps(self) -> dict[str, str]:
-        return {name: stamp(text) for name, text in self.fields().items()}
+    def stamps(self) -> str:
+        return stale.stamps(self.fields())
 
     @classmethod
     def of(cls, fields: Mapping[str, str]) -> "Wording":
@@ -42,25 +43,22 @@ class Wording(NamedTuple):
         return cls(*({code: fields[f"{part}_{code}"] for code in used} for part in cls._fields))
 
 
-def merged(
-    typed: Wording, stored: Wording, seen: Mapping[str, str]
-) -> tuple[Wording, list[Notice]]:
+def merged(typed: Wording, stored: Wording, seen: str) -> tuple[Wording, list[Notice]]:
     """The fields that were typed in, over `stored`. `seen` has the stamps of what the form showed.
 
     The notices quote newer text that this would replace.
     """
     ours, theirs = typed.fields(), stored.fields()
-    fields = {n: theirs[n] if stamp(text) == seen.get(n) else text for n, text in ours.items()}
+    fields, replaced = stale.merge(seen, ours, theirs)
     for code in LANGUAGES:
         pair = f"title_{code}", f"explanation_{code}"
         if bool(fields[pair[0]]) != bool(fields[pair[1]]):  # One of the two dropped the language.
+            replaced += [name for name in pair if fields[name] != ours[name]]
             fields |= {name: ours[name] for name in pair}
-    newer = [n for n, text in theirs.items() if n in seen and stamp(text) != seen[n]]
     message = N_(
         "Since you opened the form, this was saved, and yours would replace it: “%(text)s”"
     )
-    lost = [theirs[name] for name in newer if theirs[name] not in ("", fields[name])]
-    return Wording.of(fields), [Notice(message, text=text) for text in lost]
+    return Wording.of(fields), [Notice(message, text=theirs[n]) for n in replaced if theirs[n]]
 
 
 def checked(typed: Wording, exercise: Exercise, course: Course) -> Wording:

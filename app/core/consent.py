@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from app.core.credentials import digest
-from app.core.errors import N_
 
 
 class Notice:
@@ -26,10 +25,3 @@ def without_asking(notices: Sequence[Notice]) -> None:
 def stamp(*values: object) -> str:
     """A form carries this of the values that it showed, so that a later change can be noticed."""
     return digest(ascii(values))[:16]
-
-
-def ask_if_stale(consent: Consent, seen: str, current: str) -> None:
-    """`seen` is the stamp that the form carried, if any, and `current` is today's."""
-    if seen and seen != current:
-        message = N_("This was changed after you opened the page. Going ahead undoes that change.")
-        consent([Notice(message)])

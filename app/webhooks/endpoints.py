@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from ipaddress import ip_address
+from typing import Any
 
 from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
 from app.accounts import tokens
-from app.core import access, outbound
+from app.core import access, outbound, stale
 from app.core.access import Actor
-from app.core.consent import Consent, ask_if_stale, stamp, without_asking
+from app.core.consent import Consent, Notice, without_asking
 from app.core.errors import N_, Refusal
 from app.core.settings import Settings
 from app.jobs import Dispatcher, Service
@@ -20,6 +21,7 @@ from app.webhooks.delivery import deliver_webhook
 
 MAX_ENDPOINTS = 100
 MAX_URL = 2000
+CLASH = N_("This was changed after you opened the page. Going ahead undoes that change.")
 
 
 def listing(
@@ -96,7 +98,10 @@ def change(
 ) -> Webhook:
     with service.database.write() as session:
         webhook = find(session, actor, id, lock=True)
-        ask_if_stale(consent, seen, stamp_of(webhook))
+        typed: dict[str, Any] = {"url": url, "events": events}
+        kept, clashes = stale.merge(seen, typed, form_of(webhook))
+        consent([Notice(CLASH)] if clashes else [])
+        url, events = kept["url"], kept["events"]
         if url is not None:
             webhook.url = _checked_url(service.settings, url)
         if events is not None:
@@ -111,8 +116,8 @@ def change(
     return webhook
 
 
-def stamp_of(webhook: Webhook) -> str:
-    return stamp(webhook.url, webhook.events)
+def form_of(webhook: Webhook) -> dict[str, Any]:
+    return {"url": webhook.url, "events": webhook.events}
 
 
 def replace_secret(service: Service, actor: Actor, id: int) -> Webhook:

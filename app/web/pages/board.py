@@ -40,7 +40,7 @@ class View:
 @dataclass(frozen=True)
 class WordingForm:
     words: Wording
-    seen: dict[str, str]
+    seen: str
     """The stamps of what it first showed."""
 
 
@@ -52,7 +52,7 @@ def _wording(
     seen: Field = "",
 ) -> WordingForm:
     words = Wording({"en": title_en, "tr": title_tr}, {"en": explanation_en, "tr": explanation_tr})
-    return WordingForm(words, dict(zip(words.fields(), seen.split(), strict=False)))
+    return WordingForm(words, seen)
 
 
 Typed = Annotated[WordingForm, Depends(_wording)]

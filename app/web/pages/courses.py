@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
+from app.core import stale
 from app.core.access import Actor, InCourse
 from app.core.consent import stamp
 from app.core.errors import N_, Refusal
@@ -13,7 +14,6 @@ from app.models.courses import Course
 from app.web.access import AsInstructor, TheActor
 from app.web.dependencies import TheService
 from app.web.links import absolute
-from app.web.pages import stale_forms
 from app.web.pages.consent import AskFirst
 from app.web.pages.fields import Field
 from app.web.pages.page import Page, ThisPage
@@ -65,7 +65,7 @@ def save_course_settings(
     try:
         with service.database.write() as session:
             current = _values(settings.locked(session, inside.course.id))
-            kept = stale_forms.merged(seen, typed, current, consent)
+            kept = stale.agreed(seen, typed, current, consent)
             settings.change(session, inside.course.id, **kept)
     except Refusal as refusal:
         return _settings(page, inside, typed | {"seen": seen}, refusal)
@@ -119,7 +119,7 @@ def _settings(
     secret = inside.course.join_secret
     link = secret and absolute(page.request, f"/join?t={secret}")
     current = _values(inside.course)
-    shown = typed or current | {"seen": stale_forms.stamps(current)}
+    shown = typed or current | {"seen": stale.stamps(current)}
     form = {
         "shown": shown,
         "zones": zone_choices(page.language, shown["time_zone"]),

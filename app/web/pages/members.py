@@ -6,6 +6,7 @@ from typing import Annotated, cast
 from fastapi import APIRouter, Depends, Form, Query, Response
 
 from app.accounts import new_password
+from app.core import stale
 from app.core.access import MAX_ID, InCourse
 from app.core.errors import N_, Refusal
 from app.courses import invitations, members
@@ -16,7 +17,6 @@ from app.models.people import Person
 from app.web.access import AsAssistant, AsInstructor, RowId
 from app.web.dependencies import TheService
 from app.web.links import absolute, invitations_file
-from app.web.pages import stale_forms
 from app.web.pages.consent import AskFirst
 from app.web.pages.courses import ROLES
 from app.web.pages.fields import Field
@@ -120,7 +120,7 @@ def save_member(
         with service.database.write() as session:
             members.lock(session, course_id)
             current = _values(members.get(session, course_id, member_id))
-            kept = stale_forms.merged(seen, form, current, consent, written)
+            kept = stale.agreed(seen, form, current, consent, written)
             role = cast(Role, kept["role"])
             member = members.change(session, course_id, member_id, role=role, details=kept)
     except Refusal as refusal:
@@ -203,7 +203,7 @@ def _member(
         can_reset = member and new_password.course_may_reset(session, course_id, member.person_id)
         is_from_lms = member and members.from_lms(session, [member])
     if member and not typed:
-        typed = _values(member) | {"seen": stale_forms.stamps(_values(member))}
+        typed = _values(member) | {"seen": stale.stamps(_values(member))}
     form = {
         "shown": typed,
         "can_invite": can_invite,

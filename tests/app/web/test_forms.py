@@ -142,6 +142,21 @@ def test_a_stale_form_asks_first_and_going_back_keeps_what_was_typed(admin, api)
         api.delete(path).raise_for_status()
 
 
+def test_a_stale_webhook_form_keeps_newer_events_even_after_a_refusal(admin, api):
+    with receiving() as receiver:
+        both = ["submission.graded", "grade.changed"]
+        id = made(api, "/webhooks", url=receiver.url, events=both)["id"]
+        page, path = f"/admin/webhooks/{id}", f"/api/v1/webhooks/{id}"
+        stale = form_at(admin, page)
+        api.patch(path, json={"events": both[:1]}).raise_for_status()
+        refused = stale.send(url="no address")
+        assert refused.status_code == 422
+        form_in(admin, refused, page).send(url=f"{receiver.url}/mine")
+        saved = api.get(path).json()
+        assert (saved["url"], saved["events"]) == (f"{receiver.url}/mine", both[:1])
+        api.delete(path).raise_for_status()
+
+
 def test_in_a_browser_a_form_outlives_its_sign_in_and_a_secret_its_reload(site, admin, new_page):
     page = new_page(site, admin, expected=["403"], viewport=PHONE)
     page.goto("/courses")

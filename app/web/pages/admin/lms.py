@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Response
 from sqlalchemy.orm import Session
 
+from app.core import stale
 from app.core.errors import Refusal
 from app.jobs import Service
 from app.lti import disconnecting, refusals, registrations, self_registration
@@ -13,7 +14,6 @@ from app.lti_services import keys
 from app.web.access import RowId, administrator
 from app.web.dependencies import TheService
 from app.web.links import absolute
-from app.web.pages import stale_forms
 from app.web.pages.consent import AskFirst
 from app.web.pages.page import Page, ThisPage
 from app.web.security import redirect
@@ -70,7 +70,7 @@ def show_registration(service: TheService, page: ThisPage, registration_id: RowI
     with service.database.read() as session:
         details = registrations.details_of(session, registrations.get(session, registration_id))
     values = details.model_dump()
-    return _form(page, Shown(**values, seen=stale_forms.stamps(values)), id=registration_id)
+    return _form(page, Shown(**values, seen=stale.stamps(values)), id=registration_id)
 
 
 @router.post("/{registration_id}")
@@ -82,7 +82,7 @@ def change_registration(
         registration = registrations.get(session, registration_id, lock=True)
         current = registrations.details_of(session, registration).model_dump()
         typed = details.model_dump(exclude={"seen"})
-        kept = Details(**stale_forms.merged(details.seen, typed, current, consent))
+        kept = Details(**stale.agreed(details.seen, typed, current, consent))
         registrations.save(session, service.settings, kept, registration_id)
 
     try:

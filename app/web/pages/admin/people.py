@@ -7,11 +7,13 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
 from app.accounts import directory, new_password, passwords, rights
+from app.core import stale
 from app.core.access import MAX_ID
 from app.core.errors import N_, Refusal
 from app.jobs import Service
 from app.lti_services import erasures
 from app.models.base import now
+from app.models.people import Account
 from app.operations import personal_data
 from app.web.access import RowId, administrator
 from app.web.dependencies import TheService
@@ -24,7 +26,6 @@ from app.web.security import redirect
 router = APIRouter(dependencies=[Depends(administrator)])
 
 Tick = Annotated[bool, Form()]
-Shown = Annotated[bool | None, Form()]
 
 
 @router.get("/admin/people")
@@ -89,17 +90,14 @@ def save_rights(
     person_id: RowId,
     is_administrator: Tick = False,
     may_teach: Tick = False,
-    was_administrator: Shown = None,
-    could_teach: Shown = None,
+    seen: Field = "",
 ) -> Response:
-    # A box that was left alone must not undo what someone else has changed meanwhile.
-    ticked = {
-        "is_administrator": None if is_administrator == was_administrator else is_administrator,
-        "may_teach": None if may_teach == could_teach else may_teach,
-    }
+    ticked = {"is_administrator": is_administrator, "may_teach": may_teach}
     try:
         with service.database.write() as session:
-            rights.change(session, person_id, **ticked)
+            account = rights.account_of(session, person_id)
+            kept, _ = stale.merge(seen, ticked, _rights(account))  # Two states cannot clash.
+            rights.change(session, person_id, **kept)
     except Refusal as refusal:
         return _person(service, page, person_id, refusal)
     stepped_down = page.person and page.person.id == person_id and not is_administrator
@@ -123,6 +121,10 @@ def erase(service: TheService, page: ThisPage, person_id: RowId, sure: Tick = Fa
     except Refusal as refusal:
         return _person(service, page, person_id, refusal)
     return redirect("/admin/people?erased=1")
+
+
+def _rights(account: Account) -> dict[str, bool]:
+    return {"is_administrator": account.is_administrator, "may_teach": account.may_teach}
 
 
 def _link(page: Page, username: str, path: str) -> Response:
@@ -149,4 +151,5 @@ def _person(
         roles=ROLES,
         saved=saved,
         lms=lms,
+        seen=person.account and stale.stamps(_rights(person.account)),
     )

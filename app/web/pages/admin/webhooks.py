@@ -5,6 +5,7 @@ from typing import Annotated, Any, get_args
 from fastapi import APIRouter, Form, Query, Response
 
 from app.accounts import tokens
+from app.core import stale
 from app.core.access import MAX_ID, Actor
 from app.core.errors import Refusal
 from app.courses import finding
@@ -75,10 +76,12 @@ def save_webhook(
     url: Field = "",
     seen: Field = "",
 ) -> Response:
+    events = sorted(events)  # As they are stored, or boxes left alone would seem changed.
     try:
         endpoints.change(service, actor, webhook_id, url, events, seen=seen, consent=consent)
     except Refusal as refusal:
-        return _one(service, page, actor, webhook_id, refusal, form={"url": url, "events": events})
+        form = {"url": url, "events": events, "seen": seen}
+        return _one(service, page, actor, webhook_id, refusal, form=form)
     return redirect(f"/admin/webhooks/{webhook_id}")
 
 
@@ -155,7 +158,7 @@ def _one(
         "webhooks/one.html",
         refusal,
         webhook=webhook,
-        seen=endpoints.stamp_of(webhook),
+        seen=stale.stamps(endpoints.form_of(webhook)),
         state=state,
         entries=entries[:PAGE_SIZE],
         has_older=len(entries) > PAGE_SIZE,

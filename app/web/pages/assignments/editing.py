@@ -7,7 +7,7 @@ from app.assignments import editing, overview
 from app.assignments.consequences import Survey
 from app.catalogue.versions import by_track
 from app.core.access import InCourse
-from app.core.consent import Consent
+from app.core.consent import Consent, Notice
 from app.core.errors import N_, Refusal
 from app.jobs import Service
 from app.web.access import AsInstructor, RowId
@@ -81,19 +81,19 @@ def _save(
         nonlocal form
         before = editing.find(session, course, id, lock=True) if id else None
         tasks = editing.tasks_of(session, before) if before else {}
-        clashes: list[merging.Clash] = []
-        if before:
-            form, clashes = merging.merge(typed, forms.filled_in(before, tasks, course.time_zone))
         ids = [
             *editing.assignable(session, course).values(),
             *(t.exercise_id for t in tasks.values()),
         ]
         exercises = service.catalogue.by_id(session, ids).values()
         titles = {each.slug: pick(each.manifest.title, page.language) for each in exercises}
+        undone: list[Notice] = []
+        if before:
+            stored = forms.filled_in(before, tasks, course.time_zone)
+            form, undone = merging.merge(typed, stored, page.say, titles)
         plan = forms.read_plan(form, course.time_zone, before, titles)
         survey = Survey(session, service.catalogue, course, before, form.getlist("exercise"))
         saved = editing.save(session, service.dispatcher, course, plan, id, discard_grades=True)
-        undone = [merging.notice(clash, page.say, titles) for clash in clashes]
         consent(undone + survey.notices(saved))
         return saved.id
 
