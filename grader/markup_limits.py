@@ -51,6 +51,10 @@ ADVICE: dict[str, Text] = {
         "en": "it places more than the limit of {limit} figures; remove some",
         "tr": "{limit} şekillik sınırı aşıyor; şekillerin bir kısmını çıkar",
     },
+    "nesting": {
+        "en": "its lists or quotes nest deeper than the limit of {limit} lists; flatten them",
+        "tr": "iç içe listeler ve alıntılar {limit} listelik sınırı aşıyor; bunları düzleştir",
+    },
     "formula-length": {
         "en": "a formula has more than the limit of {limit} characters; split it",
         "tr": "bir formül {limit} karakterlik sınırı aşıyor; formülü böl",
@@ -70,6 +74,8 @@ ADVICE: dict[str, Text] = {
         "tr": "formüller ve kod {limit} ms'lik sınırı aşıyor; bunları sadeleştir",
     },
 }
+# At this level the parser drops the rest of the text without a word. A list takes two levels.
+_MOST_LEVELS = MarkdownIt("commonmark").options["maxNesting"]
 _END_OF_DISPLAY = re.compile(r"\$\$[^\S\n]*$", re.MULTILINE)
 
 
@@ -130,6 +136,8 @@ class _Blocks(list[Token]):
     def append(self, token: Token) -> None:
         if token.type in ("th_open", "td_open"):
             self._budget.spend("cells")
+        if token.type in ("list_item_open", "blockquote_open") and token.level + 1 >= _MOST_LEVELS:
+            raise OverLimit("nesting", (_MOST_LEVELS - 1) // 2)
         self._budget.spend("steps")
         super().append(token)
 

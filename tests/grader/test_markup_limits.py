@@ -23,6 +23,8 @@ TOO_MUCH = {
     "sparse table": (SPARSE, "3104 cells"),
     "open brackets": ("[" * 1000, "11000 steps"),
     "open displays": ("$$a\n\n" * 200, "11000 steps"),
+    "deep list": ("".join(f"{'  ' * depth}- item\n" for depth in range(10)), "9 lists"),
+    "deep quote": (">" * 5000 + " hello", "9 lists"),
     "figures": ("![](figure:a)\n" * 51, "50 figures"),
 }
 
@@ -41,6 +43,12 @@ def test_a_text_over_a_limit_is_refused_with_that_limit(softmax, name):
 def test_it_is_shown_as_typed_below_a_notice(text):
     assert markup.render(text).endswith(f"<pre>{escape(text)}</pre>")
     assert "Yazıldığı gibi" in markup.render(text, "tr")
+
+
+def test_the_deepest_list_that_is_allowed_loses_nothing():
+    text = "".join(f"{'  ' * depth}- item{depth}\n" for depth in range(9)) + "\n## After"
+    html = markup.render(text)
+    assert "<li>item8</li>" in html and "After</h" in html
 
 
 def test_a_phrase_over_a_limit_is_shown_as_typed():
