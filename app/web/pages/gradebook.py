@@ -62,7 +62,7 @@ def show_gradebook(
         inside=inside,
         grid=table,
         own=own,
-        sections=sorted({learner.section for learner in everyone} - {""}),
+        sections=grid.sections_of(everyone),
         filters={"q": q, "section": section},
         window=(start, PAGE_SIZE, len(found)),
         faults=faults,
