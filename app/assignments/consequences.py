@@ -4,10 +4,12 @@ Make a `Survey`, make the change, and ask with the survey's `notices` before the
 """
 
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.assignments import clock, editing, standing
+from app.assignments import clock, editing, extensions, standing
 from app.assignments.standing import Place, Standing
 from app.catalogue.versions import Catalogue
 from app.core.consent import Notice
@@ -17,6 +19,8 @@ from app.models.base import now
 from app.models.courses import Course
 
 _PAST = N_("The due time, %(time)s (%(zone)s), has already passed.")
+_DISTANT = N_("The due time, %(time)s (%(zone)s), is more than nine months away. Check its year.")
+_NAMESAKE = N_("This course already has an assignment called “%(title)s”. This would be a second.")
 _DISCARDED = N_(
     "Learners whose grades will be deleted for good: %(count)s. Their code is kept, as practice."
 )
@@ -26,6 +30,8 @@ _LESS_TIME = N_("Learners who will have less time: %(count)s.")
 _FEWER_ATTEMPTS = N_("Learners who will have fewer attempts left: %(count)s.")
 _HIGHER_PENALTY = N_("Learners who will lose more for late work: %(count)s.")
 _RELEASED = N_("Learners to whom a solution will open at once: %(count)s.")
+# Longer than any term, and shorter than the slip of one year.
+_FAR = timedelta(days=275)
 
 
 class Survey:
@@ -46,6 +52,8 @@ class Survey:
         self._exercise_ids = {task.exercise_id for task in tasks.values()}
         self._exercise_ids.update(offered[slug] for slug in slugs if slug in offered)
         self._due_at = assignment.due_at if assignment else None
+        self._is_new = assignment is None
+        self._due_times = self._due_times_of(assignment)
         self._before = self._look(assignment)
 
     def notices(self, assignment: Assignment | None) -> list[Notice]:
@@ -59,7 +67,23 @@ class Survey:
         due_at, zone = assignment.due_at if assignment else None, self._course.time_zone
         if due_at and due_at != self._due_at and due_at < self._at:
             notices.insert(0, Notice(_PAST, time=clock.written(due_at, zone), zone=zone))
+        for time in sorted(self._due_times_of(assignment) - self._due_times):
+            if time > self._at + _FAR:
+                notices.append(Notice(_DISTANT, time=clock.written(time, zone), zone=zone))
+        # Going Back to mend a new assignment would otherwise make another.
+        if assignment and self._is_new and self._has_namesake(assignment):
+            notices.append(Notice(_NAMESAKE, title=assignment.title))
         return notices
+
+    def _due_times_of(self, assignment: Assignment | None) -> set[datetime]:
+        if assignment is None:
+            return set()
+        extended = (each.due_at for each in extensions.given(self._session, assignment))
+        return set(filter(None, (assignment.due_at, *extended)))
+
+    def _has_namesake(self, assignment: Assignment) -> bool:
+        same = select(Assignment.id).filter_by(course_id=self._course.id, title=assignment.title)
+        return bool(self._session.scalar(same.where(Assignment.id != assignment.id).limit(1)))
 
     def _look(self, assignment: Assignment | None) -> Standing:
         subject = self._course, assignment, self._exercise_ids

@@ -19,11 +19,12 @@ from app.models.courses import Course, Member
 from app.models.submissions import Submission
 
 _TIME_UNDONE = N_(
-    "After you opened this page, %(name)s was given until %(time)s. Going ahead undoes that."
+    "This extension was changed after you opened the page. %(name)s now has until %(time)s, and "
+    "going ahead undoes that."
 )
 _ATTEMPTS_UNDONE = N_(
-    "After you opened this page, %(name)s was given extra attempts (%(count)s). Going ahead "
-    "undoes that."
+    "This extension was changed after you opened the page. %(name)s now has extra attempts "
+    "(%(count)s), and going ahead undoes that."
 )
 _SAME = N_(
     "%(name)s has this extension already. Give a later due time, or a higher total of extra "

@@ -62,3 +62,7 @@ class Homework:
 
 def in_days(days):
     return clock.typed(now() + timedelta(days=days), "UTC")
+
+
+SOON, LATER = (in_days(days).partition("T")[0] for days in (20, 40))
+"""Days that are near enough for a page not to doubt their year."""

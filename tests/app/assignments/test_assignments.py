@@ -74,7 +74,7 @@ def test_deleting_asks_first_and_keeps_the_submissions(course, api):
 
 def test_an_assignment_goes_from_the_form_to_a_grade_in_a_browser(site, course, new_page):
     ada = course.join(name="Ada Işık")
-    staff = new_page(site, course.join("instructor"), viewport=PHONE)
+    staff = new_page(site, course.join("instructor"), expected=["409"], viewport=PHONE)
     staff.goto(course.pages)
     staff.get_by_role("link", name="New assignment").click()
     staff.get_by_label("Title").fill("Week 1")
@@ -83,6 +83,8 @@ def test_an_assignment_goes_from_the_form_to_a_grade_in_a_browser(site, course, 
     staff.get_by_label("Attempt limit").fill("1")
     assert_accessible(staff)
     button(staff, "Save assignment").click()
+    expect(staff.locator("#consequences")).to_contain_text("Check its year")
+    button(staff, "Go ahead").click()
 
     page = new_page(site, ada, expected=["409"])
     page.goto("/")

@@ -105,3 +105,11 @@ def test_lifting_an_override_says_how_far_the_grade_falls(homework):
     question = form_in(homework.staff, page).send(lift="true")
     assert says(question, "will fall from 8.25 to 0") and homework.marks() == [10, 8.25]
     assert says(reply(homework.staff, question)) and homework.marks() == [10, 0]
+
+
+def test_a_year_too_many_and_a_second_assignment_of_one_title_ask_too(homework):
+    assert says(homework.form().send(due_at=in_days(367)), "more than nine months away")
+    staff, address = homework.staff, f"{homework.course.pages}/assignments/new"
+    typed = {"title": "Lab 2", "exercise": "softmax", "points-softmax": "10"}
+    assert says(staff.post(address, data=typed))
+    assert says(staff.post(address, data=typed), "already has an assignment called “Lab 2”")

@@ -5,7 +5,7 @@ from sqlalchemy import update
 
 from app.models.assignments import Assignment
 from tests.app.assignments.filling import alert, asked, form_in
-from tests.app.assignments.homework import in_days
+from tests.app.assignments.homework import LATER, SOON, in_days
 from tests.app.assignments.test_assigned_work import sees_solution
 
 
@@ -14,11 +14,11 @@ def test_an_extra_attempt_keeps_the_extended_due_time_and_the_other_way_round(ho
         return homework.form("/extensions").send(typed, member_id=homework.ada.member_id)
 
     homework.change(due_at=in_days(-5))
-    assert asked(give(due_at="2100-01-01T10:00")) == asked(give(extra_attempts="2")) == []
-    assert homework.extensions() == [("2100-01-01T10:00", 2)]
+    assert asked(give(due_at=f"{SOON}T10:00")) == asked(give(extra_attempts="2")) == []
+    assert homework.extensions() == [(f"{SOON}T10:00", 2)]
     assert homework.marks() == [10] and not sees_solution(homework.bob)
-    assert asked(give(due_at="2100-02-02T10:00")) == []
-    assert homework.extensions() == [("2100-02-02T10:00", 2)]
+    assert asked(give(due_at=f"{LATER}T10:00")) == []
+    assert homework.extensions() == [(f"{LATER}T10:00", 2)]
     assert "Ada has this extension already" in alert(give(extra_attempts="2"))
     assert asked(give(extra_attempts="0")) == ["Learners who will have fewer attempts left: 1."]
 

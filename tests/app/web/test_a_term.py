@@ -46,7 +46,9 @@ def test_an_instructor_runs_a_term_from_a_roster_to_exported_grades(grader, tmp_
     with serving(tmp_path, grader) as site:
         teacher = site.learner()
         allow_to_teach(site, teacher.username)
-        staff = new_page(site, teacher, locale="tr-TR", timezone_id="Europe/Istanbul")
+        staff = new_page(
+            site, teacher, expected=["409"], locale="tr-TR", timezone_id="Europe/Istanbul"
+        )
         start_course(staff)
         links = import_roster(staff)
         write_exercise(staff)
@@ -172,6 +174,7 @@ def assign(staff):
     staff.get_by_role("spinbutton", name="Satır payları").fill("7.5")
     staff.get_by_label("Son teslim zamanı").fill("2100-03-01T12:00")
     button(staff, "Ödevi kaydet").click()
+    button(staff, "Devam et").click()  # The year is doubted.
     expect(staff.locator(".tasks")).to_contain_text("0 / 4")
 
 
@@ -206,6 +209,7 @@ def extend(staff, learner):
     staff.get_by_label("Öğrenci", exact=True).select_option(label=learner)
     staff.get_by_label("Yeni teslim zamanı").fill("2100-03-08T12:00")
     button(staff, "Ek süre ver").click()
+    button(staff, "Devam et").click()
     expect(button(staff, "Geri al")).to_be_visible()
 
 

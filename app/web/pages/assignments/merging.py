@@ -34,7 +34,9 @@ def merge(
         slug = name.removeprefix(POINTS)
         return Notice(
             CLASH,
-            field=say(LABELS[name]) if name in LABELS else titles.get(slug, slug),
+            field=say(LABELS[name])
+            if name in LABELS
+            else f"{titles.get(slug, slug)}: {say(N_('Points'))}",
             theirs=written(name, theirs.get(name)),
             ours=written(name, ours.get(name)),
         )
