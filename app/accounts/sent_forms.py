@@ -44,6 +44,11 @@ def forget(session: Session, key: str) -> None:
     session.execute(delete(SentForm).filter_by(digest=digest(key)))
 
 
+def drop_answers(session: Session) -> None:
+    """Nobody can tell whom a sealed answer names, so an erasure drops them all."""
+    session.execute(update(SentForm).where(SentForm.sealed_answer != b"").values(sealed_answer=b""))
+
+
 def is_answered(session: Session, key: str) -> bool:
     row = session.get(SentForm, digest(key))
     return bool(row and row.sealed_answer is not None)

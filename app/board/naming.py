@@ -93,7 +93,8 @@ def undo(
 
 def _add(session: Session, where: Assigned, behaviour: str, id: str, words: Wording) -> NamedGroup:
     if any(group.behaviour == behaviour for group in where.groups):
-        raise Refusal(409, "already-named", N_("This group has already been named."))
+        message = N_("This group has already been named. To use your words, reword that mistake.")
+        raise Refusal(409, "already-named", message)
     ours = select(Submission.verdict, ExerciseVersion.digest).join(ExerciseVersion)
     ours = ours.where(Submission.task_id.in_(where.task_ids), Submission.behaviour == behaviour)
     first = session.execute(ours.order_by(ExerciseVersion.id).limit(1)).first()

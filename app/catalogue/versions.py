@@ -61,7 +61,10 @@ class Catalogue:
         if re.fullmatch(SLUG_PATTERN, slug):  # The database cannot take a NUL or a lone surrogate.
             id = session.scalar(query.where(ExerciseEntry.slug == slug))
         if id is None:
-            raise Refusal(404, "no-such-exercise", N_("There is no such exercise."))
+            message = N_(
+                "There is no such exercise, or it belongs to a course that you are not in."
+            )
+            raise Refusal(404, "no-such-exercise", message)
         return self.version(session, id)
 
     def for_person(self, session: Session, slug: str, person_id: int) -> Version:

@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import ColumnElement, Table, delete, or_, select, update
 from sqlalchemy.orm import Session
 
-from app.accounts import directory, rights
+from app.accounts import directory, rights, sent_forms
 from app.courses import members
 from app.grades import feed
 from app.lti_services import erasures
@@ -48,6 +48,7 @@ def erase(session: Session, person_id: int) -> None:
     submitted = select(Submission.id).filter_by(person_id=person_id)
     session.execute(delete(IdempotencyKey).where(IdempotencyKey.resource_id.in_(submitted)))
 
+    sent_forms.drop_answers(session)
     erasures.note(session, person_id)
     feed.follow_statements(session)
     owned = _rows_of(person_id)

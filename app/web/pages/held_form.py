@@ -21,9 +21,12 @@ class HeldForm:
     """False if it had a file or a password, which no page can hold."""
 
     @property
-    def long_texts(self) -> list[str]:
-        """What would take a while to type again."""
-        return [text for _, text in self.fields if len(text) > 40 and " " in text]
+    def typed(self) -> list[tuple[str, str]]:
+        """Labels and texts: of the fields that forms.js saw edited, or else of the long ones."""
+        edited = dict(text.partition(" ")[::2] for name, text in self.fields if name == "edited")
+        if edited:
+            return [(edited[name], text) for name, text in self.fields if name in edited and text]
+        return [("", text) for _, text in self.fields if len(text) > 40 and " " in text]
 
 
 def held_form(request: Request) -> HeldForm | None:

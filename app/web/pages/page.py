@@ -20,6 +20,7 @@ from app.core.consent import Notice
 from app.core.credentials import new_secret
 from app.core.errors import Refusal
 from app.lti.visits import Visit
+from app.models.base import now
 from app.models.people import Account, Person, Theme
 from app.web.dependencies import TheService
 from app.web.language import known, negotiate, translations
@@ -90,6 +91,11 @@ class Page:
         return chosen or known_theme(self.request.cookies.get(THEME_COOKIE)) or "auto"
 
     @property
+    def kept_at(self) -> datetime | None:
+        """Set in a copy that is made to be shown again later."""
+        return now() if self.shown_as else None
+
+    @property
     def look(self) -> str:
         return f"{self.language} {self.theme}"
 
@@ -113,7 +119,7 @@ class Page:
     def _sending(self) -> Sending | None:
         """Set if this page answers a form, and is kept to be shown again."""
         sending: Sending | None = self.request.scope.get("sending")
-        return sending if sending and sending.key and self.person else None
+        return sending if sending and sending.key and self.person and not self.is_error else None
 
     @property
     def holds_code(self) -> bool:
@@ -214,5 +220,5 @@ def error_page(request: Request, refusal: Refusal) -> HTMLResponse:
         signed_out=refusal.code == "form-signed-out",
         code=getattr(request.state, "code", None),
         held=held_form(request),
-        back=request.method == "POST" and origin_of(request),
+        back=request.method == "POST" and refusal.status != 404 and origin_of(request),
     )

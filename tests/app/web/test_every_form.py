@@ -109,8 +109,11 @@ class Tour:
         ]:
             page = client.get(form_in(client, page, ending).send(**choice).headers["Location"])
             assert (page.status_code, mark in page.text) == (answer.status_code, True), answer.url
+            assert 'id="as-it-was"' in page.text
             assert secrets_in(page) == secrets_in(answer)
-            assert page.text.count("<") == answer.text.count("<"), answer.url
+            assert page.text.count("<") == answer.text.count("<") + 2 * (
+                "as-it-was" not in answer.text
+            ), answer.url
 
     def settle(self):
         eventually(lambda: not any(self.site.pending(j) for j in JOBS if j.lane != "network"))

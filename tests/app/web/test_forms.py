@@ -68,6 +68,15 @@ def test_of_many_repeats_at_once_one_is_carried_out(site, admin):
     assert count(site, Course, title="Clicked in haste") == 1
 
 
+def test_an_erasure_drops_the_kept_pages_that_may_name_the_person(site, admin, api):
+    answer = form_at(admin, "/admin/people/new").send(username="soon-gone")
+    address = re.search(r"/answer\?t=\w+", answer.text)[0]
+    assert "soon-gone" in admin.get(address).text
+    [person] = api.get("/api/v1/people", params={"q": "soon-gone"}).json()["items"]
+    api.delete(f"/api/v1/people/{person['id']}").raise_for_status()
+    assert admin.get(address).status_code == 404
+
+
 def test_the_same_content_from_a_page_opened_anew_is_carried_out_anew(site, admin):
     for _ in range(2):
         form_at(admin, "/courses").send(title="Twice on purpose")
@@ -160,23 +169,25 @@ def test_a_stale_webhook_form_keeps_newer_events_even_after_a_refusal(admin, api
 def test_in_a_browser_a_form_outlives_its_sign_in_and_a_secret_its_reload(site, admin, new_page):
     page = new_page(site, admin, expected=["403"], viewport=PHONE)
     page.goto("/courses")
-    page.locator("[name=title]").fill(LONG_TITLE)
+    page.locator("[name=title]").fill("Short")
     with site.service.database.write() as session:
         session.execute(delete(SignIn).filter_by(person_id=admin.person_id))
         secret = sign_ins.start(session, admin.person_id)
     page.locator("[name=title]").press("Enter")
-    expect(page.get_by_label("What you typed")).to_have_value(LONG_TITLE)
+    expect(page.get_by_label("What you typed")).to_have_value("Short")
     assert_accessible(page)
     page.context.add_cookies([{"name": SIGN_IN_COOKIE, "value": secret, "url": site.url}])
     button(page, "Send it again").dblclick()
     expect(page.get_by_role("link", name="Settings").first).to_be_attached()
-    assert count(site, Course, title=LONG_TITLE) == 1
+    assert count(site, Course, title="Short") == 1
 
     page.goto("/admin/tokens")
     page.locator("[name=name]").fill("reloaded")
     page.locator("[name=scopes]").first.check()
     page.locator("[name=name]").press("Enter")
     token = page.locator("#new-token").inner_text()
+    page.goto("/admin")
+    page.go_back()
     page.reload()
     expect(page.locator("#new-token")).to_have_text(token)
     button(page, "Türkçe").click()
