@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import NamedTuple
 
-from sandbox.inside.self_checks import is_inside, self_checks
+from sandbox.inside.self_checks import HINT, is_inside, self_checks
 
 
 def _words(text: str) -> frozenset[str]:
@@ -110,7 +110,7 @@ def reach_of(source: str) -> Reach | None:
     )
     if not ways:
         return None
-    checks = self_checks(tree)
+    checks = self_checks(tree) if re.search(HINT, source) else []
     is_in_checks = is_inside(checks, {way.statement[0] for way in ways})
     return Reach(ways, _may_loop(tree, ways), checks if is_in_checks else ())
 

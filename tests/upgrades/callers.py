@@ -27,7 +27,9 @@ class Api(Client):
         made = self.call("POST", "/courses", {"title": title, "time_zone": "Europe/Istanbul"})
         course = f"/courses/{made['id']}"
         for learner in learners:
-            self.call("POST", f"{course}/members", {"learner": learner, "name": learner.title()})
+            # Spelt "Ismail", he would change places with Işıl now that names sort as in Turkish.
+            name = learner.title().replace("Ismail", "İsmail")
+            self.call("POST", f"{course}/members", {"learner": learner, "name": name})
         return course
 
     def assign(self, course, title, exercises, **terms):
