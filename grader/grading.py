@@ -124,6 +124,8 @@ class Grader:
 
     def page_figures(self, exercise: Exercise) -> list[Figure[Text]]:
         """The figures that the exercise's pages name. Raises ExerciseError or SandboxFault."""
+        if not any("(figure:" in text for text in exercise.files.values()):
+            return []  # Most have none, and each study would add a second to a first start.
         job = {"prepared": self.prepare(exercise)}
         seconds = self._limits(exercise).figure_cpu_seconds
         return _figures(self._run("survey:page_figures", job, seconds))
