@@ -5,6 +5,7 @@ import re
 import secrets
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import contextmanager
@@ -54,6 +55,7 @@ choices = [
     },
 )
 """Softmax with a lesson, every kind of figure, and one in the report that is drawn later."""
+SQLITE_FILE = "ndkata.sqlite3"
 LOOPBACK = "127.0.0.0/8, ::1"
 PASSWORD = "doğru at pil zımba"
 
@@ -175,11 +177,10 @@ class Site:
         return client
 
 
-def database_url(data_dir):
+def database_url(data_dir, migrated=False):
     """None for SQLite, or a PostgreSQL database for this folder alone. See databases.py."""
-    return (
-        postgres_url(data_dir) if os.environ.get("NDKATA_TEST_DATABASE") == "postgresql" else None
-    )
+    is_postgres = os.environ.get("NDKATA_TEST_DATABASE") == "postgresql"
+    return postgres_url(data_dir, migrated) if is_postgres else None
 
 
 def postgres_server():
@@ -188,13 +189,45 @@ def postgres_server():
     return server
 
 
-@cache
-def postgres_url(data_dir):
+_postgres_urls = {}
+
+
+def postgres_url(data_dir, migrated=False):
+    if data_dir not in _postgres_urls:
+        template = _migrated_postgres() if migrated else "template1"
+        _postgres_urls[data_dir] = _new_postgres(template)
+    return _postgres_urls[data_dir]
+
+
+def _new_postgres(template):
     server = postgres_server()
     name = f"ndkata_test_{secrets.token_hex(6)}"
     with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
     return make_url(server).set(database=name).render_as_string(hide_password=False)
+
+
+@cache
+def _migrated_postgres():
+    with open_database(Settings(database_url=(url := _new_postgres("template1")))):
+        return make_url(url).database
+
+
+@cache
+def _migrated_sqlite():
+    with tempfile.TemporaryDirectory() as folder:
+        with open_database(Settings(data_dir=Path(folder), database_url=None)):
+            pass
+        return Path(folder, SQLITE_FILE).read_bytes()
+
+
+def migrated_settings(data_dir, **more):
+    """Migrating takes longer than most tests, so a new database is a copy of a migrated one."""
+    settings = Settings(data_dir=data_dir, database_url=database_url(data_dir, True), **more)
+    if not (settings.database_url or (file := settings.make_data_dir() / SQLITE_FILE).exists()):
+        file.touch(mode=0o600)
+        file.write_bytes(_migrated_sqlite())
+    return settings
 
 
 @contextmanager
@@ -203,8 +236,7 @@ def serving(data_dir, real_grader, exercises=(SOFTMAX,), slots=None, **settings)
 
     `slots` may be more than the real grader has, since a job that is held up is in none of those.
     """
-    settings = {"allowed_internal": LOOPBACK, **settings}
-    settings = Settings(data_dir=data_dir, database_url=database_url(data_dir), **settings)
+    settings = migrated_settings(data_dir, **{"allowed_internal": LOOPBACK, **settings})
     grader = Saboteur(real_grader, slots)
     with (
         bind("127.0.0.1", 0) as listener,
@@ -233,8 +265,7 @@ def eventually(condition):
 
 def new_token(data_dir):
     """For a server that has yet to start."""
-    settings = Settings(data_dir=data_dir, database_url=database_url(data_dir))
-    with open_database(settings) as database, database.write() as session:
+    with open_database(migrated_settings(data_dir)) as database, database.write() as session:
         return tokens.create(session, "test")
 
 

@@ -140,8 +140,19 @@ class Cast:
     headers: dict
 
 
+@pytest.fixture(scope="module")
+def readers_cast(site):
+    site.api().close()  # Routes with no row of their own are tried on id 1, so that token may go.
+    return new_cast(site)
+
+
 @pytest.fixture
-def cast(site):
+def cast(site, route, readers_cast):
+    """A route that only reads leaves the rows as they were, so those share theirs."""
+    return readers_cast if route.method in ("GET", "HEAD") else new_cast(site)
+
+
+def new_cast(site):
     """Two new courses, their rows' ids, and the headers that each role sends."""
     with site.service.database.write() as session:
         ours, theirs = Course(title="Ours"), Course(title="Theirs")

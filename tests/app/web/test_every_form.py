@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from app.accounts import setup
 from app.models.base import Base, now
@@ -119,11 +119,16 @@ class Tour:
         eventually(lambda: not any(self.site.pending(j) for j in JOBS if j.lane != "network"))
 
     def rows(self):
-        """Those of outgoing requests are only counted, since they change as each is tried."""
+        """Some are only counted: versions never change, and outgoing requests do at each try."""
         tables = [t for t in Base.metadata.sorted_tables if t is not SentForm.__table__]
+        counted = ("exercise_versions", "studies", "webhook", "lti_")
         with self.site.service.database.read() as session:
-            rows = {t.name: sorted(map(repr, session.execute(select(t)))) for t in tables}
-        return {n: len(r) if n.startswith(("webhook", "lti_")) else r for n, r in rows.items()}
+            return {
+                t.name: session.scalar(select(func.count()).select_from(t))
+                if t.name.startswith(counted)
+                else session.execute(select(t).order_by(*t.primary_key)).all()
+                for t in tables
+            }
 
     def explore(self, client, *addresses):
         """Notes a page on which each form stands: of several, the last to be linked."""
