@@ -133,7 +133,8 @@ def test_one_function_earns_its_marks_and_diagnosis_whatever_the_other_does(
 
 @pytest.fixture
 def illustrated(make_exercise):
-    return make_exercise(toml="limits.figure_cpu_seconds = 1", **{"figures.py": FIGURES})
+    files = {"figures.py": FIGURES, "statement.en.md": "Double it.\n\n![](figure:page)"}
+    return make_exercise(toml="limits.figure_cpu_seconds = 1", **files)
 
 
 def test_figures_of_shown_calls_come_with_the_verdict_and_the_rest_follow(grader, illustrated):

@@ -186,6 +186,7 @@ def test_in_a_browser_a_form_outlives_its_sign_in_and_a_secret_its_reload(site, 
     page.locator("[name=scopes]").first.check()
     page.locator("[name=name]").press("Enter")
     token = page.locator("#new-token").inner_text()
+    page.wait_for_url("**/answer?t=*")
     page.goto("/admin")
     page.go_back()
     page.reload()
