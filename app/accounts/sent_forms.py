@@ -18,14 +18,14 @@ from app.models.base import now
 from app.models.sent_forms import SentForm
 
 ANSWER_LIFETIME = timedelta(minutes=30)
+_DROP_ANSWERS = update(SentForm).where(SentForm.sealed_answer != b"").values(sealed_answer=b"")
 
 
 def claim(session: Session, key: str) -> bool:
     """Whether the form is to be carried out. Call it under `Database.write_retrying`."""
     # By then the sign-in that sent it has ended.
     session.execute(delete(SentForm).where(SentForm.sent_at < now() - sign_ins.LIFETIME))
-    outdated = SentForm.sent_at < now() - ANSWER_LIFETIME, SentForm.sealed_answer != b""
-    session.execute(update(SentForm).where(*outdated).values(sealed_answer=b""))
+    session.execute(_DROP_ANSWERS.where(SentForm.sent_at < now() - ANSWER_LIFETIME))
     # A refusal changed nothing, and its cause may have passed.
     session.execute(delete(SentForm).filter_by(digest=digest(key), was_refused=True))
     if session.get(SentForm, digest(key)):
@@ -46,7 +46,7 @@ def forget(session: Session, key: str) -> None:
 
 def drop_answers(session: Session) -> None:
     """Nobody can tell whom a sealed answer names, so an erasure drops them all."""
-    session.execute(update(SentForm).where(SentForm.sealed_answer != b"").values(sealed_answer=b""))
+    session.execute(_DROP_ANSWERS)
 
 
 def is_answered(session: Session, key: str) -> bool:
